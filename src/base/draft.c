@@ -1,0 +1,70 @@
+#include "base/draft.h"
+
+#include "base/fatal.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+Draft *draft_new(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *hidden_path = g_build_filename(folder, DRAFT_PREFIX "XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(hidden_path, O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor < 0) {
+        failure_errno(error, path);
+        return NULL;
+    }
+    Draft *draft = g_new(Draft, 1);
+    *draft = (Draft){g_strdup(path), g_steal_pointer(&hidden_path), descriptor, false};
+    fatal_track_file(draft->hidden_path);
+    flock(descriptor, LOCK_EX | LOCK_NB);
+    return draft;
+}
+
+bool draft_write(Draft *draft, const void *data, size_t size, GError **error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(draft->descriptor, (const char *)data + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return failure_errno(error, draft->path);
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
+bool draft_write_at(Draft *draft, const void *data, size_t size, uint64_t offset, GError **error)
+{
+    if (lseek(draft->descriptor, (off_t)offset, SEEK_SET) < 0)
+        return failure_errno(error, draft->path);
+    return draft_write(draft, data, size, error);
+}
+
+bool draft_publish(Draft *draft, bool replace, GError **error)
+{
+    if (replace ? rename(draft->hidden_path, draft->path) != 0
+                : link(draft->hidden_path, draft->path) != 0 || unlink(draft->hidden_path) != 0)
+        return failure_errno(error, draft->path);
+    draft->published = true;
+    return true;
+}
+
+void draft_free(Draft *draft)
+{
+    if (!draft)
+        return;
+    if (!draft->published)
+        unlink(draft->hidden_path);
+    fatal_forget_file(draft->hidden_path);
+    close(draft->descriptor);
+    g_free(draft->hidden_path);
+    g_free(draft->path);
+    g_free(draft);
+}
+
+bool draft_save(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autoptr(Draft) draft = draft_new(path, error);
+    return draft && draft_write(draft, data, size, error) && draft_publish(draft, true, error);
+}

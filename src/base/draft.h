@@ -1,0 +1,35 @@
+/* A file that appears whole or not at all, readable by its owner alone. It is written under a hidden name
+ * beside its destination, and removed if the program fails or is signalled first. */
+#ifndef HEAPTUI_BASE_DRAFT_H
+#define HEAPTUI_BASE_DRAFT_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+/* How the hidden names begin. A live draft holds a flock, which tells it from one left by SIGKILL. */
+#define DRAFT_PREFIX ".heaptui-draft-"
+
+typedef struct {
+    char *path, *hidden_path;
+    int descriptor; /* open for reading and writing until the draft is freed */
+    bool published;
+} Draft;
+
+/* Errors name the destination. */
+Draft *draft_new(const char *path, GError **error);
+
+bool draft_write(Draft *draft, const void *data, size_t size, GError **error);
+bool draft_write_at(Draft *draft, const void *data, size_t size, uint64_t offset, GError **error);
+
+/* Gives the file its name. Without `replace`, fails if that name is taken. */
+bool draft_publish(Draft *draft, bool replace, GError **error);
+
+/* Removes the file unless it was published. */
+void draft_free(Draft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
+
+/* All three steps for a file that is already in memory. */
+bool draft_save(const char *path, const void *data, size_t size, GError **error);
+
+#endif

@@ -1,0 +1,23 @@
+/* A regular file, mapped read-only. */
+#ifndef HEAPTUI_BASE_MAPPING_H
+#define HEAPTUI_BASE_MAPPING_H
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    Bytes bytes;
+    struct stat status;
+} Mapping;
+
+/* The error gives the cause, not the path. An empty file maps to no bytes. */
+Mapping *mapping_open(const char *path, GError **error);
+void mapping_free(Mapping *mapping);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
+
+/* Appends what tells this version of a file from any other: device, inode, size, and both times. */
+void mapping_append_identity(GString *key, const struct stat *status);
+
+#endif

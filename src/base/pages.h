@@ -1,0 +1,26 @@
+/* Memory for arrays as long as the heap: zeroed, on huge pages, costing nothing until touched. Running out of
+ * it ends the program through fatal(), so check a count from a file against the file's size first. */
+#ifndef HEAPTUI_BASE_PAGES_H
+#define HEAPTUI_BASE_PAGES_H
+
+#include <glib.h>
+
+/* Page-aligned, and never NULL. */
+void *pages_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));
+#define pages_new(type, count) ((type *)pages_alloc(count, sizeof(type)))
+
+/* Keeps the contents; what is added is zero. Growing may move the block. NULL allocates. */
+void *pages_resize(void *pages, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+void pages_free(void *pages);
+size_t pages_page_size(void);
+
+static inline void pages_free_at(void *variable)
+{
+    pages_free(*(void **)variable);
+}
+
+/* Frees the variable's pages when it goes out of scope. */
+#define auto_pages __attribute__((cleanup(pages_free_at)))
+
+#endif

@@ -1,0 +1,249 @@
+#include "heap/store.h"
+
+#include "base/draft.h"
+#include "base/mapping.h"
+#include "base/pages.h"
+#include "heap/cache.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { MOST_COLUMNS = 72, NAME_SIZE = 32, BLOCK = 1 << 20 };
+
+static const char magic[8] = "heaptui";
+
+typedef struct {
+    char name[NAME_SIZE];
+    uint64_t offset, size, checksum;
+} Entry;
+
+/* The file's first page. Being native-endian, it fails its checksums on any other kind of machine. */
+typedef struct {
+    char magic[8];
+    uint64_t key_checksum, count;
+    Entry entries[MOST_COLUMNS];
+} Header;
+
+typedef struct {
+    Entry *entry;
+    const void *data;
+} Column;
+
+struct Store {
+    Header header;
+    Column columns[MOST_COLUMNS];
+    char *folder, *key;
+    Mapping *mapping; /* of a store that was opened; else the columns own their pages */
+
+    Draft *draft;
+    GThreadPool *writer;
+    uint64_t file_size;
+    bool write_failed; /* the writer's, until it is joined */
+};
+
+static uint64_t whole_pages(uint64_t size)
+{
+    return (size + pages_page_size() - 1) / pages_page_size() * pages_page_size();
+}
+
+static uint64_t key_checksum(const char *key)
+{
+    return XXH3_64bits(key, strlen(key));
+}
+
+/* Checksums a column and, given a draft, writes each block while it is still in the processor's cache. */
+static bool pass_over(const Column *column, Draft *draft, uint64_t *checksum)
+{
+    const Entry *entry = column->entry;
+    *checksum = XXH3_64bits(entry, offsetof(Entry, checksum));
+    for (uint64_t at = 0; at < entry->size; at += BLOCK) {
+        const uint8_t *block = (const uint8_t *)column->data + at;
+        size_t size = MIN(BLOCK, entry->size - at);
+        *checksum = XXH3_64bits_withSeed(block, size, *checksum);
+        if (draft && !draft_write_at(draft, block, size, entry->offset + at, NULL))
+            return false;
+    }
+    return true;
+}
+
+/* A seal says that this very file passed its checksums since the machine started. No write can leave the
+ * file's change time as it was, and no crash the boot id, so a sealed file needs no reading to be trusted. */
+static GString *seal_text(const struct stat *status)
+{
+    g_autofree char *boot = NULL;
+    g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
+    GString *text = g_string_new(boot);
+    mapping_append_identity(text, status);
+    return text;
+}
+
+static void seal(const Store *store, const struct stat *status)
+{
+    g_autofree char *path = cache_path(store->folder, store->key, CACHE_SEAL);
+    g_autoptr(GString) text = seal_text(status);
+    draft_save(path, text->str, text->len, NULL);
+}
+
+static bool is_sealed(const Store *store)
+{
+    g_autofree char *path = cache_path(store->folder, store->key, CACHE_SEAL), *found = NULL;
+    g_autoptr(GString) text = seal_text(&store->mapping->status);
+    return g_file_get_contents(path, &found, NULL, NULL) && g_str_equal(found, text->str);
+}
+
+static bool read_header(Store *store)
+{
+    Bytes file = store->mapping->bytes;
+    Header *header = &store->header;
+    if (file.size < sizeof *header)
+        return false;
+    memcpy(header, file.data, sizeof *header);
+    if (memcmp(header->magic, magic, sizeof magic) != 0 || header->key_checksum != key_checksum(store->key) ||
+        header->count > MOST_COLUMNS)
+        return false;
+    for (size_t i = 0; i < MOST_COLUMNS; i++) {
+        Entry *entry = &header->entries[i];
+        bool named = entry->name[0] != '\0';
+        if (named != (i < header->count) || entry->name[NAME_SIZE - 1] || entry->offset % 8 ||
+            !bytes_has(file, entry->offset, entry->size))
+            return false;
+        store->columns[i] = (Column){entry, file.data + entry->offset};
+    }
+    return true;
+}
+
+static bool verify(const Store *store)
+{
+    for (size_t i = 0; i < store->header.count; i++) {
+        uint64_t checksum;
+        if (!pass_over(&store->columns[i], NULL, &checksum) || checksum != store->header.entries[i].checksum)
+            return false;
+    }
+    seal(store, &store->mapping->status);
+    return true;
+}
+
+static Store *allocate(const char *folder, const char *key)
+{
+    Store *store = g_new0(Store, 1);
+    store->folder = g_strdup(folder);
+    store->key = g_strdup(key);
+    return store;
+}
+
+Store *store_open(const char *folder, const char *key)
+{
+    if (!folder)
+        return NULL;
+    g_autofree char *path = cache_path(folder, key, CACHE_INDEX);
+    g_autoptr(Store) store = allocate(folder, key);
+    store->mapping = mapping_open(path, NULL);
+    if (!store->mapping || !read_header(store) || !(is_sealed(store) || verify(store)))
+        return NULL;
+    cache_touch(path);
+    return g_steal_pointer(&store);
+}
+
+static void write_column(void *item, void *context)
+{
+    Store *store = context;
+    Column *column = item;
+    store->write_failed = store->write_failed || !pass_over(column, store->draft, &column->entry->checksum);
+}
+
+Store *store_new(const char *folder, const char *key)
+{
+    Store *store = allocate(folder, key);
+    g_autofree char *path = folder ? cache_path(folder, key, CACHE_INDEX) : NULL;
+    store->draft = path ? draft_new(path, NULL) : NULL;
+    if (store->draft)
+        store->writer = g_thread_pool_new(write_column, store, 1, true, NULL);
+    store->file_size = whole_pages(sizeof(Header));
+    return store;
+}
+
+const void *store_put(Store *store, const char *name, void *pages, size_t size)
+{
+    g_assert(!store->mapping && store->header.count < MOST_COLUMNS && strlen(name) < NAME_SIZE);
+    Entry *entry = &store->header.entries[store->header.count];
+    Column *column = &store->columns[store->header.count++];
+    g_strlcpy(entry->name, name, NAME_SIZE);
+    entry->offset = store->file_size;
+    entry->size = size;
+    store->file_size += whole_pages(size);
+    *column = (Column){entry, pages};
+    if (store->writer)
+        g_thread_pool_push(store->writer, column, NULL);
+    return pages;
+}
+
+const void *store_put_copy(Store *store, const char *name, const void *data, size_t size)
+{
+    void *pages = pages_alloc(size, 1);
+    if (size)
+        memcpy(pages, data, size);
+    return store_put(store, name, pages, size);
+}
+
+Bytes store_get(const Store *store, const char *name)
+{
+    for (size_t i = 0; i < store->header.count; i++)
+        if (g_str_equal(store->header.entries[i].name, name))
+            return (Bytes){store->columns[i].data, store->header.entries[i].size};
+    return (Bytes){NULL, 0};
+}
+
+const void *store_items(const Store *store, const char *name, size_t item_size, size_t *count)
+{
+    Bytes column = store_get(store, name);
+    *count = column.size / item_size;
+    return column.data;
+}
+
+const void *store_exactly(const Store *store, const char *name, size_t item_size, size_t count)
+{
+    Bytes column = store_get(store, name);
+    return column.size == count * item_size ? column.data : NULL;
+}
+
+static bool publish(Store *store)
+{
+    memcpy(store->header.magic, magic, sizeof magic);
+    store->header.key_checksum = key_checksum(store->key);
+    return !store->write_failed && draft_write_at(store->draft, &store->header, sizeof(Header), 0, NULL) &&
+           ftruncate(store->draft->descriptor, (off_t)store->file_size) == 0 &&
+           draft_publish(store->draft, true, NULL);
+}
+
+void store_finish(Store *store)
+{
+    if (!store->writer)
+        return;
+    g_thread_pool_free(g_steal_pointer(&store->writer), false, true);
+    struct stat status;
+    if (publish(store) && fstat(store->draft->descriptor, &status) == 0) {
+        seal(store, &status);
+        for (size_t i = 0; i < store->header.count; i++) {
+            const Entry *entry = &store->header.entries[i];
+            (void)mmap((void *)store->columns[i].data, whole_pages(entry->size), PROT_READ,
+                       MAP_PRIVATE | MAP_FIXED, store->draft->descriptor, (off_t)entry->offset);
+        }
+    }
+    g_clear_pointer(&store->draft, draft_free);
+}
+
+void store_free(Store *store)
+{
+    if (!store)
+        return;
+    if (store->writer)
+        g_thread_pool_free(store->writer, true, true);
+    for (size_t i = 0; !store->mapping && i < store->header.count; i++)
+        pages_free((void *)store->columns[i].data);
+    draft_free(store->draft);
+    mapping_free(store->mapping);
+    g_free(store->folder);
+    g_free(store->key);
+    g_free(store);
+}
