@@ -1,0 +1,29 @@
+/* The steps of building an index from a rawheap, and what they share. */
+#ifndef HEAPTUI_FORMATS_RAWHEAP_LOAD_H
+#define HEAPTUI_FORMATS_RAWHEAP_LOAD_H
+
+#include "formats/rawheap/slots.h"
+
+typedef struct {
+    Builder *builder;
+    Task *task;
+    Container container;
+    Raw raw;
+    Types types;
+    uint8_t *type_numbers;
+    Object *shapes;
+    uint64_t *token_offsets;
+    Bitset *constructors; /* functions that have a prototype */
+    Bitset *raw_shapes;   /* hidden classes with raw numbers among their slots */
+} Load;
+
+bool rawheap_load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error);
+
+/* Fills in `types` from --metadata, from the trailer, or from the known release that fits best; and in
+ * version 2 `type_numbers` and `token_offsets`, which depend on them. */
+bool load_metadata(Load *load, const char *path, GError **error);
+
+/* Gives each object its class and its size, and keeps the texts of strings. */
+void load_classes(Load *load);
+
+#endif

@@ -1,0 +1,18 @@
+libheaptui_a_SOURCES += \
+	src/formats/rawheap/classes.c \
+	src/formats/rawheap/container.c \
+	src/formats/rawheap/container.h \
+	src/formats/rawheap/fields.c \
+	src/formats/rawheap/inspect.h \
+	src/formats/rawheap/links.c \
+	src/formats/rawheap/load.c \
+	src/formats/rawheap/load.h \
+	src/formats/rawheap/metadata.c \
+	src/formats/rawheap/raw.h \
+	src/formats/rawheap/rawheap.c \
+	src/formats/rawheap/releases.c \
+	src/formats/rawheap/slots.c \
+	src/formats/rawheap/slots.h \
+	src/formats/rawheap/types.c \
+	src/formats/rawheap/types.h
+EMBEDDED += src/formats/rawheap/releases.txt

@@ -1,0 +1,227 @@
+/* Semidominators as Lengauer and Tarjan find them, then each dominator as a nearest common ancestor
+ * (Semi-NCA). Plain Semi-NCA climbs the tree a step at a time, which is quadratic on a linked list whose
+ * items also sit in an array. Here each node has a second, longer pointer, laid out as in a skew-binary list,
+ * so a climb is logarithmic. */
+#include "graph/dominators.h"
+
+enum { REPORT_EVERY = 1 << 16 };
+
+static bool is_dead_entry(const Graph *graph, Object holder, RefId at)
+{
+    return !graph_reachable(graph, holder) || !graph_reachable(graph, heap_partner(graph->heap, at));
+}
+
+static bool counts(const Graph *graph, Object holder, RefId at)
+{
+    Ref ref = graph->refs.items[at];
+    return !(ref & REF_NO_DOMINATOR) && !((ref & REF_JOINT) && is_dead_entry(graph, holder, at));
+}
+
+/* Reports progress now and then, and tells whether to go on. */
+static bool proceed(Task *task, uint32_t step)
+{
+    if (step % REPORT_EVERY)
+        return true;
+    task_advance(task, REPORT_EVERY);
+    return !task_cancelled(task);
+}
+
+DepthFirst depth_first_search(const Graph *graph, Task *task)
+{
+    const Adjacency refs = graph->refs;
+    size_t slots = (size_t)refs.last_object + 2;
+    DepthFirst order = {1, pages_new(uint32_t, slots), pages_new(Object, slots), pages_new(uint32_t, slots),
+                        bitset_new(slots)};
+    auto_pages Span *stack = pages_new(Span, slots);
+    size_t depth = 0;
+    uint32_t current = 1;
+    Span span = adjacency_span(&refs, refs.last_object);
+    order.number[refs.last_object] = 1;
+    order.object[1] = refs.last_object;
+    for (;;) {
+        if (span.begin == span.end) {
+            if (depth == 0)
+                return order;
+            span = stack[--depth];
+            current = order.parent[current];
+            continue;
+        }
+        RefId at = span.begin++;
+        if (G_UNLIKELY(refs.items[at] & (REF_NO_DOMINATOR | REF_JOINT)) &&
+            !counts(graph, order.object[current], at))
+            continue;
+        Object target = adjacency_object(&refs, refs.items[at]);
+        if (order.number[target]) {
+            bitset_add(order.shared, order.number[target]);
+            continue;
+        }
+        order.number[target] = ++order.count;
+        order.object[order.count] = target;
+        order.parent[order.count] = current;
+        current = order.count;
+        stack[depth++] = span;
+        span = adjacency_span(&refs, target);
+        if (!proceed(task, current))
+            return order;
+    }
+}
+
+void depth_first_clear(DepthFirst *order)
+{
+    g_clear_pointer(&order->number, pages_free);
+    g_clear_pointer(&order->object, pages_free);
+    g_clear_pointer(&order->parent, pages_free);
+    g_clear_pointer(&order->shared, pages_free);
+}
+
+/* The two passes use the same memory for different things. */
+typedef union {
+    struct {
+        uint32_t ancestor; /* a shortcut up the search tree */
+        uint32_t least;    /* the least semidominator between this node and that ancestor */
+    };
+    struct {
+        uint32_t jump; /* a shortcut up the dominator tree */
+        uint32_t depth;
+    };
+} Node;
+
+/* The least semidominator on the way from `start` up to the first node numbered `limit` or less. Halves the
+ * path as it goes, which needs no stack. */
+static uint32_t least_above(Node *nodes, uint32_t start, uint32_t limit)
+{
+    uint32_t least = UINT32_MAX;
+    for (uint32_t at = start; at > limit; at = nodes[at].ancestor) {
+        Node *node = &nodes[at];
+        if (node->ancestor > limit) {
+            node->least = MIN(node->least, nodes[node->ancestor].least);
+            node->ancestor = nodes[node->ancestor].ancestor;
+        }
+        least = MIN(least, node->least);
+    }
+    return least;
+}
+
+static bool entry_counts(const Graph *graph, Object holder, Object target)
+{
+    for (RefId at = 0; (at = heap_find_ref(graph->heap, holder, target, at)) != NO_REF; at++)
+        if (counts(graph, holder, at))
+            return true;
+    return false;
+}
+
+static uint32_t semidominator(const Graph *graph, const DepthFirst *order, Node *nodes, uint32_t number)
+{
+    const Adjacency *retainers = &graph->retainers;
+    uint32_t least = order->parent[number];
+    Span span = adjacency_span(retainers, order->object[number]);
+    for (RefId at = span.begin; at < span.end && least > 1; at++) {
+        Ref ref = retainers->items[at];
+        Object holder = adjacency_object(retainers, ref);
+        uint32_t from = order->number[holder];
+        if ((ref & REF_NO_DOMINATOR) || from == 0 || from == number ||
+            ((ref & REF_JOINT) && !entry_counts(graph, holder, order->object[number])))
+            continue;
+        uint32_t candidate = from < number ? from : least_above(nodes, from, number);
+        least = MIN(least, candidate);
+    }
+    return least;
+}
+
+/* Replaces each node's parent by its dominator. */
+static void find_dominators(const Graph *graph, DepthFirst *order, Task *task)
+{
+    auto_pages Node *nodes = pages_new(Node, order->count + 1);
+    auto_pages uint32_t *semi = pages_new(uint32_t, order->count + 1);
+    uint32_t *up = order->parent;
+    for (uint32_t number = order->count; number > 1; number--) {
+        if (!proceed(task, number))
+            return;
+        semi[number] =
+            bitset_has(order->shared, number) ? semidominator(graph, order, nodes, number) : up[number];
+        nodes[number] = (Node){.ancestor = up[number], .least = semi[number]};
+    }
+    nodes[1] = (Node){.jump = 1, .depth = 0};
+    for (uint32_t number = 2; number <= order->count; number++) {
+        uint32_t dominator = up[number];
+        while (dominator > semi[number])
+            dominator = nodes[dominator].jump >= semi[number] ? nodes[dominator].jump : up[dominator];
+        up[number] = dominator;
+        Node above = nodes[dominator], beyond = nodes[above.jump];
+        bool equal_jumps = above.depth - beyond.depth == beyond.depth - nodes[beyond.jump].depth;
+        nodes[number] = (Node){.jump = equal_jumps ? beyond.jump : dominator, .depth = above.depth + 1};
+    }
+}
+
+typedef struct {
+    const Heap *heap;
+    const DepthFirst *order;
+    const uint64_t *sums; /* by number */
+    Object *dominator;
+    uint64_t *retained;
+} Renumbering;
+
+static void renumber(void *context, size_t begin, size_t end)
+{
+    const Renumbering *job = context;
+    const DepthFirst *order = job->order;
+    for (size_t object = begin; object < end; object++) {
+        uint32_t number = order->number[object];
+        job->dominator[object] = number > 1 ? order->object[order->parent[number]] : NO_OBJECT;
+        job->retained[object] = number ? job->sums[number] : 0;
+    }
+}
+
+static void sum_shallow(Graph *graph, const DepthFirst *order, Store *store, Task *task)
+{
+    size_t slots = (size_t)graph->heap->count + 1;
+    auto_pages uint64_t *sums = pages_new(uint64_t, order->count + 1);
+    for (uint32_t number = order->count; number > 0; number--) {
+        sums[number] += heap_shallow(graph->heap, order->object[number]);
+        sums[order->parent[number]] += sums[number];
+    }
+    Renumbering job = {graph->heap, order, sums, pages_new(Object, slots), pages_new(uint64_t, slots)};
+    task_for(task, slots, REPORT_EVERY, renumber, &job);
+    graph->dominator = store_put(store, "dominator", job.dominator, slots * sizeof(Object));
+    graph->retained = store_put(store, "retained", job.retained, slots * sizeof(uint64_t));
+}
+
+/* Few objects have native bytes beneath them, so only those are visited and kept. */
+static void sum_native(Graph *graph, const DepthFirst *order, Store *store)
+{
+    const SparseSizes own = graph->heap->native;
+    auto_pages Bitset *involved = bitset_new(order->count + 1);
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Keyed));
+    for (size_t i = 0; i < own.count; i++)
+        for (uint32_t at = order->number[own.items[i].object]; at && bitset_claim(involved, at);
+             at = order->parent[at])
+            continue;
+    BITSET_FOREACH(number, involved, order->count + 1) {
+        Keyed item = {number, 0};
+        g_array_append_val(found, item);
+    }
+    Keyed *numbers = (Keyed *)(void *)found->data;
+    auto_pages uint64_t *sums = pages_new(uint64_t, found->len);
+    for (uint32_t i = found->len; i-- > 0;) {
+        Object object = order->object[numbers[i].key];
+        sums[i] += sparse_size(own, object);
+        if (i > 0)
+            sums[keyed_lower_bound(numbers, i, order->parent[numbers[i].key])] += sums[i];
+        numbers[i] = (Keyed){object, i};
+    }
+    sort_keyed(numbers, found->len);
+    SparseSize *sizes = pages_new(SparseSize, found->len);
+    for (size_t i = 0; i < found->len; i++)
+        sizes[i] = (SparseSize){numbers[i].key, sums[numbers[i].item]};
+    graph->retained_native = (SparseSizes){sizes, found->len};
+    store_put(store, "retained-native", sizes, found->len * sizeof *sizes);
+}
+
+void dominators_build(Graph *graph, DepthFirst *order, Store *store, Task *task)
+{
+    find_dominators(graph, order, task);
+    if (task_cancelled(task))
+        return;
+    sum_shallow(graph, order, store, task);
+    sum_native(graph, order, store);
+}

@@ -1,0 +1,188 @@
+#include "graph/graph.h"
+
+#include "graph/dominators.h"
+
+#include <pthread.h>
+
+/* The state of one build. Walking from the root and transposing the references run side by side. */
+typedef struct {
+    Graph *graph;
+    Task *task;
+    uint32_t *distance;
+    DepthFirst order;
+
+    size_t parts; /* ranges of targets, transposed by a thread each */
+    RefId *first;
+    Ref *retainers;
+    pthread_mutex_t lock;
+    pthread_cond_t counted;
+    size_t parts_counted;
+    RefId refs_counted;
+} Build;
+
+static void measure_distances(Build *build)
+{
+    const Heap *heap = build->graph->heap;
+    const Adjacency *refs = &build->graph->refs;
+    uint32_t *distance = build->distance;
+    auto_pages Object *queue = pages_new(Object, heap->count + 1);
+    memset(distance, 0xff, ((size_t)heap->count + 1) * sizeof *distance);
+    distance[heap->count] = 0;
+    queue[0] = heap->count;
+    for (size_t head = 0, tail = 1; head < tail; head++) {
+        Object holder = queue[head];
+        Span span = adjacency_span(refs, holder);
+        for (RefId at = span.begin; at < span.end; at++) {
+            Ref ref = refs->items[at];
+            Object target = adjacency_object(refs, ref);
+            if (distance[target] != UNREACHABLE || !ref_keeps_alive(ref))
+                continue;
+            /* A weak entry's value lies one step behind the farther of its key and its table. */
+            if ((ref & REF_JOINT) && distance[heap_partner(heap, at)] > distance[holder])
+                continue;
+            distance[target] = distance[holder] + 1;
+            queue[tail++] = target;
+        }
+    }
+}
+
+/* Turns the counts of targets begin..end into the starts of their lists, once the parts before have done so.
+ */
+static void place_lists(Build *build, size_t part, Object begin, Object end)
+{
+    pthread_mutex_lock(&build->lock);
+    while (build->parts_counted != part)
+        pthread_cond_wait(&build->counted, &build->lock);
+    RefId start = build->refs_counted;
+    for (Object target = begin; target < end; target++) {
+        RefId count = build->first[target + 1];
+        build->first[target + 1] = start;
+        start += count;
+    }
+    build->refs_counted = start;
+    build->parts_counted++;
+    pthread_cond_broadcast(&build->counted);
+    pthread_mutex_unlock(&build->lock);
+}
+
+/* first[target + 1] serves as the count, then as the place for the next retainer, and ends as the list's end.
+ */
+static void transpose(Build *build, size_t part)
+{
+    const Adjacency refs = build->graph->refs;
+    size_t slots = (size_t)refs.last_object + 1;
+    Object begin = (Object)(slots * part / build->parts), end = (Object)(slots * (part + 1) / build->parts);
+    RefId *next = build->first + 1;
+    Ref *retainers = build->retainers;
+    for (RefId at = 0; at < refs.total; at++) {
+        Object target = refs.items[at] & ~REF_MARKS;
+        if (target - begin < end - begin)
+            next[target]++;
+    }
+    place_lists(build, part, begin, end);
+    for (Object holder = 0; holder < slots; holder++) {
+        Span span = adjacency_span(&refs, holder);
+        for (RefId at = span.begin; at < span.end; at++) {
+            Object target = refs.items[at] & ~REF_MARKS;
+            if (target - begin < end - begin && next[target] < refs.total)
+                retainers[next[target]++] = holder | (refs.items[at] & REF_MARKS);
+        }
+    }
+}
+
+static void run_part(void *context, size_t job, size_t end)
+{
+    (void)end;
+    Build *build = context;
+    if (job > 0) {
+        transpose(build, job - 1);
+        return;
+    }
+    measure_distances(build);
+    if (!task_cancelled(build->task))
+        build->order = depth_first_search(build->graph, build->task);
+}
+
+static Mass weigh_reachable(const Graph *graph)
+{
+    const Heap *heap = graph->heap;
+    Mass mass = {0};
+    for (Object object = 0; object < heap->count; object++) {
+        if (graph_reachable(graph, object)) {
+            mass.objects += heap_role(heap, object) != ROLE_ROOT_GROUP;
+            mass.bytes += heap_shallow(heap, object);
+        }
+    }
+    for (size_t i = 0; i < heap->native.count; i++)
+        if (graph_reachable(graph, (Object)heap->native.items[i].object))
+            mass.native += heap->native.items[i].bytes;
+    return mass;
+}
+
+static void apply_cuts(Graph *graph, const RefId *cuts, size_t cut_count, Store *store)
+{
+    Adjacency *refs = &graph->refs;
+    size_t size = refs->total * sizeof(Ref);
+    Ref *items = memcpy(pages_alloc(size, 1), refs->items, size);
+    for (size_t i = 0; i < cut_count; i++) {
+        Object target = heap_target(graph->heap, cuts[i]);
+        /* The two halves of a weak entry go together. */
+        if (items[cuts[i]] & REF_JOINT) {
+            Object holder = heap_holder(graph->heap, cuts[i]), partner = heap_partner(graph->heap, cuts[i]);
+            for (RefId at = 0; (at = heap_find_ref(graph->heap, partner, target, at)) != NO_REF; at++)
+                if ((items[at] & REF_JOINT) && heap_partner(graph->heap, at) == holder)
+                    items[at] = target | REF_CUT;
+        }
+        items[cuts[i]] = target | REF_CUT;
+    }
+    refs->items = store_put(store, "refs.cut", items, size);
+}
+
+bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_count, Store *store,
+                 Task *task, GError **error)
+{
+    enum { MOST_PARTS = 4 }; /* each reads all references, so more of them only wait for memory */
+    size_t slots = (size_t)heap->count + 1;
+    *graph = (Graph){.heap = heap, .refs = heap->refs, .retainers = heap->refs};
+    if (cut_count)
+        apply_cuts(graph, cuts, cut_count, store);
+    Build build = {.graph = graph,
+                   .task = task,
+                   .distance = pages_new(uint32_t, slots),
+                   .parts = CLAMP(task_threads(task) - 1, 1, MOST_PARTS),
+                   .first = pages_new(RefId, slots + 1),
+                   .retainers = pages_new(Ref, heap->refs.total),
+                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .counted = PTHREAD_COND_INITIALIZER};
+    graph->distance = build.distance;
+    task_begin(task, "Finding dominators", 2 * slots);
+    task_each(task, build.parts + 1, run_part, &build);
+    store_put(store, "distance", build.distance, slots * sizeof(uint32_t));
+    graph->retainers.first = store_put(store, "retainers.first", build.first, (slots + 1) * sizeof(RefId));
+    graph->retainers.items = store_put(store, "retainers", build.retainers, heap->refs.total * sizeof(Ref));
+    if (!task_cancelled(task)) {
+        dominators_build(graph, &build.order, store, task);
+        graph->reachable = weigh_reachable(graph);
+        store_put_copy(store, "reachable", &graph->reachable, sizeof(Mass));
+    }
+    depth_first_clear(&build.order);
+    return task_check(task, error);
+}
+
+bool graph_attach(Graph *graph, const Heap *heap, const Store *store)
+{
+    size_t slots = (size_t)heap->count + 1;
+    *graph = (Graph){.heap = heap, .refs = heap->refs, .retainers = heap->refs};
+    graph->retainers.first = store_exactly(store, "retainers.first", sizeof(RefId), slots + 1);
+    graph->retainers.items = store_exactly(store, "retainers", sizeof(Ref), heap->refs.total);
+    graph->distance = store_exactly(store, "distance", sizeof(uint32_t), slots);
+    graph->dominator = store_exactly(store, "dominator", sizeof(Object), slots);
+    graph->retained = store_exactly(store, "retained", sizeof(uint64_t), slots);
+    graph->retained_native.items =
+        store_items(store, "retained-native", sizeof(SparseSize), &graph->retained_native.count);
+    const Mass *reachable = store_exactly(store, "reachable", sizeof(Mass), 1);
+    if (reachable)
+        graph->reachable = *reachable;
+    return reachable && graph->retainers.first && graph->retainers.items && graph->distance &&
+           graph->dominator && graph->retained;
+}
