@@ -1,0 +1,15 @@
+libheaptui_a_SOURCES += \
+	src/capture/android.c src/capture/android.h \
+	src/capture/app.c src/capture/app.h \
+	src/capture/bridge.c src/capture/bridge.h \
+	src/capture/capture.c src/capture/capture.h \
+	src/capture/child.c src/capture/child.h \
+	src/capture/content.c src/capture/content.h \
+	src/capture/destination.c src/capture/destination.h \
+	src/capture/devices.c src/capture/devices.h \
+	src/capture/harmony.c src/capture/harmony.h \
+	src/capture/leftovers.c src/capture/leftovers.h \
+	src/capture/meter.c src/capture/meter.h \
+	src/capture/options.c src/capture/options.h \
+	src/capture/remote.c src/capture/remote.h \
+	src/capture/session.c src/capture/session.h

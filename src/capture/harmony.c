@@ -1,0 +1,166 @@
+#include "capture/harmony.h"
+
+#include "capture/app.h"
+#include "capture/bridge.h"
+#include "capture/remote.h"
+
+#include <string.h>
+
+#define UNKNOWN_OPTION "option pid missed"
+
+enum { FIRST_POLL_MS = 100, LONGEST_POLL_MS = 1000, LEAK_LIST_SECONDS = 10 };
+
+static const char *const dump_folders[] = {HARMONY_LEAK_FOLDER, "/data/log/faultlog/temp"};
+
+#define RELEASE_SIGNED                                                                                   \
+    "the system does not dump a release-signed app: install a debug-signed build, or use --oom for the " \
+    "dumps "                                                                                             \
+    "that the system took itself"
+
+static const Complaint hidumper_complaints[] = {
+    {"No such process", "the app ended before it could be dumped: start it again"},
+    {"[Permission Check Failed]", RELEASE_SIGNED},
+    {"debug-signed application", RELEASE_SIGNED},
+    {"mem-jsheap paramerr", "hidumper refused to dump the whole process: leave out --whole-process"},
+    {0},
+};
+
+static unsigned thread_of(const Session *session)
+{
+    return session->request->thread ? session->request->thread : session->pid;
+}
+
+static bool list_folders(Listing *listing, const Session *session, const char *names, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(dump_folders); i++)
+        if (!listing_add(listing, session, dump_folders[i], false, names, error))
+            return false;
+    return listing->denied < G_N_ELEMENTS(dump_folders) ||
+           failure(error, "the folders for dumps cannot be read on this device: turn on its developer mode");
+}
+
+static Answer run_hidumper(const Session *session, bool raw, GError **error)
+{
+    g_autofree char *scope =
+        session->request->whole_process ? g_strdup("--single") : g_strdup_printf("-T %u", thread_of(session));
+    return bridge_shell(session, error, "hidumper --mem-jsheap %u %s%s%s", session->pid, scope,
+                        raw ? " --raw" : "", session->request->with_leak_list ? " --leakobj" : "");
+}
+
+/* Asks for a rawheap, or for JSON where the system has none. */
+static bool request_dump(const Session *session, GError **error)
+{
+    const CaptureRequest *request = session->request;
+    /* A 32-bit runtime accepts the request for a rawheap, and then writes nothing. */
+    g_auto(Answer) width = bridge_shell(session, error, "getconf LONG_BIT");
+    if (!width.output)
+        return false;
+    bool raw = !g_str_equal(width.output, "32");
+    if (!raw && request->whole_process)
+        return failure(error,
+                       "--whole-process needs a 64-bit device: dump one thread at a time with --thread");
+
+    g_auto(Answer) answer = run_hidumper(session, raw, error);
+    if (answer.output && strstr(answer.output, UNKNOWN_OPTION) && raw && !request->whole_process) {
+        answer_clear(&answer);
+        answer = run_hidumper(session, false, error);
+    }
+    if (!answer.output)
+        return false;
+    if (strstr(answer.output, UNKNOWN_OPTION))
+        return failure(error, "this system is too old: %s",
+                       request->whole_process    ? "--whole-process needs 7.0; dump one thread with --thread"
+                       : request->with_leak_list ? "--with-leak-list needs 5.0.1; leave it out"
+                                                 : "heap dumps need 5.0; update it");
+    if (strstr(answer.output, "invalid arg") && request->thread)
+        return failure(error, "hidumper refused --thread %u: list the threads with `hdc shell ps -T -p %u`",
+                       request->thread, session->pid);
+    if (answer.status != 0 || strstr(answer.output, "hidumper:") ||
+        complaint_advice(hidumper_complaints, answer.output))
+        return bridge_fail(hidumper_complaints, answer.output, "hidumper refused the request", error);
+    return true;
+}
+
+/* Waits for a file of these names that was not there before. `found->path` stays NULL if none comes. */
+static bool await_new_file(const Session *session, const Listing *before, const char *names, unsigned seconds,
+                           RemoteFile *found, GError **error)
+{
+    gint64 deadline = seconds_from_now(seconds);
+    for (unsigned pause = FIRST_POLL_MS;; pause = MIN(pause * 3 / 2, LONGEST_POLL_MS)) {
+        g_auto(Listing) now = listing_new();
+        if (!list_folders(&now, session, names, error))
+            return false;
+        for (unsigned i = 0; i < now.files->len; i++) {
+            const RemoteFile *file = now.files->pdata[i];
+            if (!listing_find(before, file->path)) {
+                *found = (RemoteFile){g_strdup(file->path), false, file->size};
+                return true;
+            }
+        }
+        if (has_passed(deadline))
+            return true;
+        if (!app_check_alive(session, error) || !session_sleep(session, pause, error))
+            return false;
+    }
+}
+
+/* Pulls the file that our request makes. `pulled` stays empty if none comes. It is removed from the device
+ * only once it is here, since the moment that it shows may not come again. */
+static bool collect(const Session *session, const Listing *before, const char *names, unsigned seconds,
+                    Pulled *pulled, GError **error)
+{
+    RemoteFile file = {0};
+    bool waited = await_new_file(session, before, names, seconds, &file, error);
+    g_autofree char *path = file.path;
+    if (!waited || !path)
+        return waited;
+    if (!remote_pull(session, &file, FILE_AWAITED, pulled, error)) {
+        if (error && !strstr((*error)->message, path))
+            error_add(error, "on the device it is %s", path);
+        return false;
+    }
+    remote_remove(session, path);
+    return true;
+}
+
+static bool collect_dump(const Session *session, const Listing *before, Pulled *dump, GError **error)
+{
+    g_autofree char *names =
+        session->request->whole_process
+            ? g_strdup_printf("(?:hidumper-)?jsheap-%u-\\S+", session->pid)
+            : g_strdup_printf("(?:hidumper-)?jsheap-%u-%u-\\S+", session->pid, thread_of(session));
+    unsigned limit = session_dump_limit(session);
+    if (!collect(session, before, names, limit, dump, error))
+        return false;
+    return dump->draft ||
+           failure(error, "no dump appeared in %u s: %s, or allow longer with --timeout", limit,
+                   session->request->thread ? "check that --thread names a thread that runs ArkTS"
+                                            : "unlock the device and bring the app to the foreground");
+}
+
+static bool collect_leak_list(const Session *session, const Listing *before, Pulled *list, GError **error)
+{
+    g_autofree char *names = g_strdup_printf("(?:hidumper-)?leaklist-%u-\\S+", session->pid);
+    if (!collect(session, before, names, MIN(session_dump_limit(session), LEAK_LIST_SECONDS), list, error))
+        return false;
+    return list->draft || failure(error, "the app wrote no leak list: turn on JsLeakWatcher in it, or leave "
+                                         "out --with-leak-list");
+}
+
+bool harmony_dump(Session *session, const char *label, GError **error)
+{
+    task_begin(session->task, "Waiting for the dump", 0);
+    session_report(session, "Dumping %s on %s", session->request->app, session->device);
+    g_auto(Listing) before = listing_new();
+    g_auto(Pulled) dump = {0};
+    g_auto(Pulled) list = {0};
+    if (!list_folders(&before, session, "\\S+", error) || !request_dump(session, error) ||
+        !collect_dump(session, &before, &dump, error))
+        return false;
+    if (session->request->with_leak_list && !collect_leak_list(session, &before, &list, error)) {
+        /* The dump is worth having without its list. */
+        destination_save(session, label, &dump, NULL, NULL);
+        return false;
+    }
+    return destination_save(session, label, &dump, &list, error);
+}

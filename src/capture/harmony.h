@@ -1,0 +1,13 @@
+/* Dumps of a running HarmonyOS app, through hidumper. */
+#ifndef HEAPTUI_CAPTURE_HARMONY_H
+#define HEAPTUI_CAPTURE_HARMONY_H
+
+#include "capture/session.h"
+
+/* Where commercial builds put hidumper's dumps, and the system its own. */
+#define HARMONY_LEAK_FOLDER "/data/log/reliability/resource_leak/memory_leak"
+
+/* Takes one dump and saves it under the label. */
+bool harmony_dump(Session *session, const char *label, GError **error);
+
+#endif

@@ -1,0 +1,126 @@
+#include "capture/leftovers.h"
+
+#include "capture/harmony.h"
+#include "capture/remote.h"
+
+#include <string.h>
+
+#define EVENT_FOLDER "data/storage/el2/log/resourcelimit"
+#define EVENT_PREFIX "RESOURCE_OVERLIMIT_"
+#define WATCHER_NAMES "(?:jsleakwatcher-\\d+-\\d+-)?\\d+\\.(?:rawheap|heapsnapshot|jsleaklist)"
+
+/* Under the app's folder. Older versions write straight into the files folder of the app or its module. */
+static const char *const watcher_folders[] = {"files/jsleak", "files", "haps/entry/files/jsleak",
+                                              "haps/entry/files"};
+
+/* The time in a file's name: its last number, or the first in that of an event's log. */
+static uint64_t time_of(const RemoteFile *file)
+{
+    const char *name = strrchr(file->path, '/') + 1, *dash = strrchr(name, '-');
+    if (g_str_has_prefix(name, EVENT_PREFIX))
+        return g_ascii_strtoull(name + strlen(EVENT_PREFIX), NULL, 10);
+    return g_ascii_strtoull(dash ? dash + 1 : name, NULL, 10);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    uint64_t a = time_of(*(const RemoteFile *const *)left), b = time_of(*(const RemoteFile *const *)right);
+    return (a > b) - (a < b);
+}
+
+static bool list_watcher_folders(Listing *listing, const Session *session, const char *base, bool in_sandbox,
+                                 GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(watcher_folders); i++) {
+        g_autofree char *folder = g_strconcat(base, "/", watcher_folders[i], NULL);
+        if (!listing_add(listing, session, folder, in_sandbox, WATCHER_NAMES, error))
+            return false;
+    }
+    return true;
+}
+
+/* The sandbox is open only while a debug-signed app runs, and the real path only on some devices. */
+static bool list_watcher_files(Listing *listing, const Session *session, GError **error)
+{
+    g_autoptr(GError) closed = NULL;
+    list_watcher_folders(listing, session, "data/storage/el2/base", true, &closed);
+    if (listing->files->len > 0)
+        return true;
+    g_autofree char *base = g_strconcat("/data/app/el2/100/base/", session->request->app, NULL);
+    if (!list_watcher_folders(listing, session, base, false, error))
+        return false;
+    if (listing->files->len == 0 && listing->denied > 0 && closed)
+        return failure(error, "%s", closed->message);
+    return true;
+}
+
+/* The leak list of the same name, or NULL if there is none or the file is no dump. */
+static const RemoteFile *list_beside(const Listing *listing, const RemoteFile *dump)
+{
+    int stem = (int)(strrchr(dump->path, '.') - dump->path);
+    g_autofree char *path = g_strdup_printf("%.*s.jsleaklist", stem, dump->path);
+    const RemoteFile *list = listing_find(listing, path);
+    return list == dump ? NULL : list;
+}
+
+bool leftovers_pull_watcher(Session *session, GError **error)
+{
+    task_begin(session->task, "Looking for dumps", 0);
+    g_auto(Listing) listing = listing_new();
+    if (!list_watcher_files(&listing, session, error))
+        return false;
+    g_ptr_array_sort(listing.files, compare_times);
+    for (unsigned i = listing.files->len; i-- > 0;) {
+        const RemoteFile *file = listing.files->pdata[i], *beside = list_beside(&listing, file);
+        g_auto(Pulled) dump = {0};
+        g_auto(Pulled) list = {0};
+        if (beside)
+            return remote_pull(session, file, FILE_LEFT, &dump, error) &&
+                   remote_pull(session, beside, FILE_LEFT, &list, error) &&
+                   destination_save(session, NULL, &dump, &list, error);
+    }
+    return failure(
+        error,
+        "JsLeakWatcher has left no dump with a leak list: turn it on in the app, or with `hdc shell "
+        "param set hiviewdfx.hichecker.jsleakwatcher.leak.check enable.%s`, and restart the app",
+        session->request->app);
+}
+
+static bool list_oom_files(Listing *listing, const Session *session, GError **error)
+{
+    g_autofree char *app = g_regex_escape_string(session->request->app, -1);
+    g_autofree char *names = g_strdup_printf("memleak-js-%s-\\d+-\\d+-\\d+(?:\\.\\w+)?", app);
+    if (!listing_add(listing, session, HARMONY_LEAK_FOLDER, false, names, error))
+        return false;
+    /* An app that subscribes to the event is given the dump, in a sandbox that may well be closed to us. */
+    if (listing->files->len == 0)
+        listing_add(listing, session, EVENT_FOLDER, true, EVENT_PREFIX "\\d+_\\d+\\.log", NULL);
+    return task_check(session->task, error);
+}
+
+bool leftovers_pull_oom(Session *session, GError **error)
+{
+    task_begin(session->task, "Looking for dumps", 0);
+    g_auto(Listing) listing = listing_new();
+    if (!list_oom_files(&listing, session, error))
+        return false;
+    g_ptr_array_sort(listing.files, compare_times);
+    for (unsigned i = 0; i < listing.files->len; i++) {
+        const RemoteFile *file = listing.files->pdata[i];
+        g_autofree char *label = g_strdup_printf("oom%u", session->saved->len + 1);
+        g_auto(Pulled) dump = {0};
+        if (file->size > 0 && !remote_pull(session, file, FILE_LEFT, &dump, error))
+            return false;
+        /* Events about other resources leave text logs under the same names. */
+        if (dump.content.extension &&
+            !destination_save(session, listing.files->len > 1 ? label : NULL, &dump, NULL, error))
+            return false;
+    }
+    if (session->saved->len == 0 && listing.denied > 0)
+        return failure(error, "the system's dumps cannot be read on this device: turn on its developer mode");
+    return session->saved->len > 0 ||
+           failure(error,
+                   "the system has left no dump of %s: a retail device takes one only if app.json5 sets "
+                   "DFX_RESOURCE_OVERLIMIT_OPTIONS to oomdump:enable",
+                   session->request->app);
+}

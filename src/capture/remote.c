@@ -1,0 +1,193 @@
+#include "capture/remote.h"
+
+#include "base/text.h"
+#include "capture/app.h"
+#include "capture/bridge.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { SHORTEST_POLL_MS = 100, LONGEST_POLL_MS = 2000, LEFT_FILE_SECONDS = 3, REMOVE_SECONDS = 2 };
+
+/* A row of `ls -l` for a regular file. The date takes two fields or three. */
+#define LISTING_ROW "^-\\S+\\h+\\d+\\h+\\S+\\h+\\S+\\h+(\\d+)\\h+(?:\\S+\\h+){2,3}(%s)$"
+
+static const Complaint transfer_complaints[] = {
+    {"No space left", "the disk is full: make room, or give another --output"},
+    {"no space left", "the disk is full: make room, or give another --output"},
+    {0},
+};
+
+static void remote_file_free(void *pointer)
+{
+    RemoteFile *file = pointer;
+    g_free(file->path);
+    g_free(file);
+}
+
+Listing listing_new(void)
+{
+    return (Listing){g_ptr_array_new_with_free_func(remote_file_free)};
+}
+
+void listing_clear(Listing *listing)
+{
+    g_clear_pointer(&listing->files, g_ptr_array_unref);
+}
+
+bool listing_add(Listing *listing, const Session *session, const char *folder, bool in_sandbox,
+                 const char *names, GError **error)
+{
+    g_autofree char *command = g_strconcat("ls -l ", folder, NULL);
+    g_auto(Answer) answer =
+        bridge_shell_with(session, command, in_sandbox, (Patience){session_answer_limit(session)}, error);
+    if (!answer.output)
+        return false;
+    g_autofree char *source = g_strdup_printf(LISTING_ROW, names);
+    g_autoptr(GRegex) pattern = g_regex_new(source, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) row = NULL;
+    if (!g_regex_match(pattern, answer.output, 0, &row) && strstr(answer.output, "Permission denied"))
+        listing->denied++;
+    for (; g_match_info_matches(row); g_match_info_next(row, NULL)) {
+        g_autofree char *size = g_match_info_fetch(row, 1), *name = g_match_info_fetch(row, 2);
+        RemoteFile file = {NULL, in_sandbox, g_ascii_strtoull(size, NULL, 10)};
+        if (!bridge_is_plain_word(name))
+            continue;
+        file.path = g_strconcat(folder, "/", name, NULL);
+        g_ptr_array_add(listing->files, g_memdup2(&file, sizeof file));
+    }
+    return true;
+}
+
+const RemoteFile *listing_find(const Listing *listing, const char *path)
+{
+    for (unsigned i = 0; i < listing->files->len; i++) {
+        const RemoteFile *file = listing->files->pdata[i];
+        if (g_str_equal(file->path, path))
+            return file;
+    }
+    return NULL;
+}
+
+static bool measure(const Session *session, const RemoteFile *file, uint64_t *size, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(file->path);
+    g_auto(Listing) listing = listing_new();
+    if (!listing_add(&listing, session, folder, file->in_sandbox, "\\S+", error))
+        return false;
+    const RemoteFile *found = listing_find(&listing, file->path);
+    if (!found)
+        return failure(
+            error, "%s has gone from the device, which removes dumps that are old or too large: try again",
+            file->path);
+    *size = found->size;
+    return true;
+}
+
+typedef struct {
+    Task *task;
+    char *path;
+    uint64_t received;
+} Transfer;
+
+static bool transfer_progressed(void *context)
+{
+    Transfer *transfer = context;
+    struct stat status;
+    if (stat(transfer->path, &status) != 0 || (uint64_t)status.st_size <= transfer->received)
+        return false;
+    task_advance(transfer->task, (uint64_t)status.st_size - transfer->received);
+    transfer->received = (uint64_t)status.st_size;
+    return true;
+}
+
+/* Copies a file that was listed with this size. If more arrives, its writer had only paused. */
+static bool receive(const Session *session, const RemoteFile *file, uint64_t size, Pulled *pulled,
+                    GError **error)
+{
+    pulled_clear(pulled);
+    if (!(pulled->draft = destination_draft(session, error)))
+        return false;
+    /* hdc's server may be the one that writes, and it has another working directory. */
+    g_autofree char *here = g_get_current_dir();
+    const char *hidden = pulled->draft->hidden_path;
+    g_autofree char *local = g_build_filename(g_path_is_absolute(hidden) ? "" : here, hidden, NULL);
+    const char *android[] = {"pull", file->path, local, NULL};
+    const char *outside[] = {"file", "recv", file->path, local, NULL};
+    const char *inside[] = {"file", "recv", "-b", session->request->app, file->path, local, NULL};
+    const char **words = session->platform == PLATFORM_ANDROID ? android
+                         : file->in_sandbox                    ? inside
+                                                               : outside;
+
+    task_begin(session->task, "Pulling the dump", size);
+    session_report(session, "Pulling %s from %s", figure_size(size).text, session->device);
+    Transfer transfer = {session->task, local};
+    Patience patience = {session_answer_limit(session), transfer_progressed, &transfer};
+    g_autofree char *output = bridge_run(session, words, patience, error);
+    if (!output)
+        return false;
+    transfer_progressed(&transfer);
+    if (strstr(output, "Error opening file"))
+        return bridge_fail(NULL, output, "the file could not be opened: check that it may be read", error);
+    if (transfer.received < size || strstr(output, "[Fail]") || strstr(output, "adb: error")) {
+        g_autofree char *failed =
+            g_strdup_printf("the transfer broke after %s of %s bytes: check the cable and try again",
+                            figure_count(transfer.received).text, figure_count(size).text);
+        return bridge_fail(transfer_complaints, output, failed, error);
+    }
+    return content_inspect(local, &pulled->content, error);
+}
+
+/* A pull that comes too early has to be repeated, so a larger file is watched for longer. */
+static unsigned poll_interval(uint64_t size)
+{
+    return (unsigned)MIN(SHORTEST_POLL_MS + (size >> 16), LONGEST_POLL_MS);
+}
+
+/* Nothing tells that a dump is complete but its last bytes. So it is pulled whenever it rests at a new size,
+ * until those are right. */
+bool remote_pull(const Session *session, const RemoteFile *file, FileOrigin origin, Pulled *pulled,
+                 GError **error)
+{
+    gint64 deadline = seconds_from_now(session_dump_limit(session));
+    gint64 abandoned = seconds_from_now(LEFT_FILE_SECONDS);
+    uint64_t size = file->size, size_pulled = 0;
+    for (;;) {
+        uint64_t before = size;
+        task_begin(session->task, "Waiting for the dump", 0);
+        session_report(session, "%s written on %s", figure_size(size).text, session->device);
+        if (!session_sleep(session, poll_interval(size), error) || !measure(session, file, &size, error))
+            return false;
+        if (size != before) {
+            abandoned = seconds_from_now(LEFT_FILE_SECONDS);
+        } else if (size != size_pulled) {
+            gint64 start = g_get_monotonic_time();
+            if (!receive(session, file, size, pulled, error))
+                return false;
+            if (pulled->content.finished)
+                return true;
+            size_pulled = size;
+            deadline += g_get_monotonic_time() - start;
+        } else if (origin == FILE_LEFT) {
+            if (has_passed(MIN(abandoned, deadline)))
+                return size > 0 || failure(error, "%s is empty: the app ended before it wrote", file->path);
+        } else if (!app_check_alive(session, error)) {
+            return false;
+        }
+        if (has_passed(deadline) && (origin == FILE_AWAITED || size != size_pulled))
+            return failure(error,
+                           "the dump was still unfinished after %u s, at %s bytes: keep the app in the "
+                           "foreground, or allow longer with --timeout",
+                           session_dump_limit(session), figure_count(size).text);
+    }
+}
+
+void remote_remove(const Session *session, const char *path)
+{
+    Task uncancelled = {0};
+    Session cleaner = *session;
+    cleaner.task = &uncancelled;
+    g_autofree char *command = g_strconcat("rm -f ", path, NULL);
+    Answer answer = bridge_shell_with(&cleaner, command, false, (Patience){REMOVE_SECONDS}, NULL);
+    answer_clear(&answer);
+}
