@@ -12,6 +12,7 @@ typedef struct {
     char *leak_list; /* likewise, the list that goes with it; or NULL */
     uint64_t bytes;
     bool cut_short; /* its compressed stream or archive ended early */
+    char *note;     /* a sentence on what was passed over, such as a list that may not be its own; or NULL */
 } Input;
 
 /* The dumps in a file, an archive, a folder, or standard input for "-": at least one, sorted by title. A leak

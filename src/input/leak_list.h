@@ -19,6 +19,9 @@ typedef struct {
 /* Whether a file is a leak list, by its content. */
 bool leak_list_recognise(const char *path);
 
+/* Likewise, by its first 64 KiB or more. */
+bool leak_list_recognise_start(Bytes start);
+
 /* Errors leave out the path. */
 LeakList *leak_list_read(const char *path, GError **error);
 void leak_list_free(LeakList *list);
@@ -26,5 +29,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeakList, leak_list_free)
 
 /* False only if the list gives a checksum and it is not this dump's. */
 bool leak_list_checksum_fits(const LeakList *list, Bytes dump);
+
+/* The checksum that a list gives, without parsing its entries. "" if it says that no dump was taken, and NULL
+ * if it does not say. */
+char *leak_list_peek_checksum(const char *path);
+
+/* The checksums that a list may give for a dump: of the whole file, and of a rawheap without its trailer. */
+typedef struct {
+    char whole[65], body[65];
+} DumpChecksums;
+
+DumpChecksums leak_list_checksums(Bytes dump);
+bool leak_list_checksums_match(const DumpChecksums *checksums, const char *checksum);
 
 #endif

@@ -1,0 +1,19 @@
+libheaptui_a_SOURCES += \
+	src/base/folder.c \
+	src/base/folder.h \
+	src/input/input.c \
+	src/input/input.h \
+	src/input/item.c \
+	src/input/item.h \
+	src/input/leak_list.c \
+	src/input/leak_list.h \
+	src/input/memo.c \
+	src/input/memo.h \
+	src/input/names.c \
+	src/input/names.h \
+	src/input/pairing.c \
+	src/input/pairing.h \
+	src/input/spool.c \
+	src/input/spool.h \
+	src/input/unpack.c \
+	src/input/unpack.h
