@@ -16,3 +16,17 @@ libheaptui_a_SOURCES += \
 	src/formats/rawheap/types.c \
 	src/formats/rawheap/types.h
 EMBEDDED += src/formats/rawheap/releases.txt
+
+libtestsupport_a_SOURCES += \
+	tests/support/rawheap_arkui.c \
+	tests/support/rawheap_arkui.h \
+	tests/support/rawheap_js.c \
+	tests/support/rawheap_js.h \
+	tests/support/rawheap_large_scenes.c \
+	tests/support/rawheap_scenes.c \
+	tests/support/rawheap_scenes.h \
+	tests/support/rawheap_writer.c \
+	tests/support/rawheap_writer.h \
+	tests/support/spool.c \
+	tests/support/spool.h
+TEST_TOOLS += tests/tools/make-rawheap
