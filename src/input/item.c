@@ -42,6 +42,21 @@ void item_unref(Item *item)
     g_atomic_rc_box_release_full(item, clear);
 }
 
+bool item_is_list(const Item *item)
+{
+    return item->kind == ITEM_LIST;
+}
+
+bool item_is_dump(const Item *item)
+{
+    return !item_is_list(item);
+}
+
+bool item_lacks_list(const Item *item)
+{
+    return item->kind == ITEM_ARK_DUMP && !item->list;
+}
+
 GPtrArray *item_array_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)item_unref);

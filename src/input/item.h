@@ -33,6 +33,12 @@ Item *item_ref(Item *item);
 void item_unref(Item *item);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Item, item_unref)
 
+bool item_is_list(const Item *item);
+bool item_is_dump(const Item *item);
+
+/* Whether it is a dump that could have a leak list, and has none. */
+bool item_lacks_list(const Item *item);
+
 /* An array that owns its items. */
 GPtrArray *item_array_new(void);
 

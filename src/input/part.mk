@@ -1,6 +1,8 @@
 libheaptui_a_SOURCES += \
 	src/base/folder.c \
 	src/base/folder.h \
+	src/input/beside.c \
+	src/input/beside.h \
 	src/input/input.c \
 	src/input/input.h \
 	src/input/item.c \
@@ -13,7 +15,11 @@ libheaptui_a_SOURCES += \
 	src/input/names.h \
 	src/input/pairing.c \
 	src/input/pairing.h \
+	src/input/search.c \
+	src/input/search.h \
 	src/input/spool.c \
 	src/input/spool.h \
 	src/input/unpack.c \
 	src/input/unpack.h
+libtestsupport_a_SOURCES += tests/support/pack.c tests/support/pack.h
+UNIT_TESTS += tests/unit/input tests/unit/leak_list

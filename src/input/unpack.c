@@ -1,5 +1,6 @@
 #include "input/unpack.h"
 
+#include "base/mapping.h"
 #include "base/text.h"
 #include "input/spool.h"
 
@@ -8,12 +9,13 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 /* Content that is no dump must often be unpacked to get past it. A file is a bomb once that has cost more
  * than the allowance, and more for each byte read than logs and programs ever do. */
 enum { WASTE_ALLOWANCE = 48 << 20, WASTE_RATIO = 100, WASTE_FOR_MEMBER = 512 };
 
-enum { READ_SIZE = 128 << 10, POLL_MILLISECONDS = 100 };
+enum { READ_SIZE = 128 << 10, POLL_MILLISECONDS = 100, GZIP_TRAILER = 8 };
 
 typedef struct {
     Unpacking *result;
@@ -21,6 +23,7 @@ typedef struct {
     bool seekable;
     uint64_t read, kept, wasted;
     GError *error; /* once set, every stream ends */
+    bool local;    /* the error is of one archive, so those around it can go on */
     uint8_t buffer[READ_SIZE];
 } Walk;
 
@@ -34,7 +37,8 @@ typedef struct Stream {
     Bytes block; /* waits behind a hole of a sparse member */
     uint64_t offset, block_offset;
     bool at_end, cut_short;
-    bool ran_dry; /* its reader asked for more than there is */
+    bool ran_dry;               /* its reader asked for more than there is */
+    uint8_t last[GZIP_TRAILER]; /* the last bytes that its reader got */
 } Stream;
 
 static void waste(Walk *walk, uint64_t bytes)
@@ -70,12 +74,18 @@ static Bytes read_file(Walk *walk)
 static void note_failure(Walk *walk, struct archive *archive, const Stream *source)
 {
     const char *cause = archive_error_string(archive);
-    if (source->ran_dry)
-        walk->result->cut_short = true;
-    else if (!walk->error && archive_read_has_encrypted_entries(archive) > 0)
+    if (walk->error)
+        return;
+    if (source->ran_dry) {
+        walk->result->cut_short |= !source->outer;
+        return;
+    }
+    walk->local = true;
+    if (archive_read_has_encrypted_entries(archive) > 0)
         error_set(&walk->error, "is encrypted; unpack it with its password first");
-    else if (!walk->error)
-        error_set(&walk->error, "cannot be unpacked: %s", cause ? cause : "it is corrupt");
+    else
+        error_set(&walk->error, "cannot be unpacked: %.*s", cause ? (int)strcspn(cause, "\n") : G_MAXINT,
+                  cause ? cause : "it is corrupt");
 }
 
 static Bytes read_member(Stream *stream)
@@ -130,6 +140,10 @@ static la_ssize_t feed_archive(G_GNUC_UNUSED struct archive *archive, void *cont
     Stream *stream = context;
     Bytes bytes = stream_read(stream);
     stream->ran_dry |= bytes.size == 0;
+    for (size_t i = bytes.size - MIN(bytes.size, GZIP_TRAILER); i < bytes.size; i++) {
+        memmove(stream->last, stream->last + 1, GZIP_TRAILER - 1);
+        stream->last[GZIP_TRAILER - 1] = bytes.data[i];
+    }
     *data = bytes.data;
     return (la_ssize_t)bytes.size;
 }
@@ -164,9 +178,30 @@ static struct archive *new_archive(const Stream *stream)
     return archive;
 }
 
+/* libarchive ignores gzip's checksums. The trailer gives that of the last member, and its size modulo 4 GiB.
+ */
+static bool gzip_checksum_fails(const Stream *stream, const char *path)
+{
+    if (!stream->archive || stream->cut_short || archive_format(stream->archive) != ARCHIVE_FORMAT_RAW ||
+        archive_filter_count(stream->archive) != 2 ||
+        archive_filter_code(stream->archive, 0) != ARCHIVE_FILTER_GZIP)
+        return false;
+    Bytes trailer = {stream->outer->last, GZIP_TRAILER};
+    g_autoptr(Mapping) file = mapping_open(path, NULL);
+    for (uint64_t size = bytes_le32(trailer, 4); file && size <= file->bytes.size; size += UINT64_C(1) << 32)
+        if (crc32_z(0, file->bytes.data + file->bytes.size - size, size) == bytes_le32(trailer, 0))
+            return false;
+    return true;
+}
+
 static void keep(Stream *stream, ItemKind kind, const char *name)
 {
     Walk *walk = stream->walk;
+    if (walk->result->items->len == UNPACK_MOST_ITEMS) {
+        error_set(&walk->error, "holds more than %d dumps and leak lists; unpack it yourself to open it",
+                  UNPACK_MOST_ITEMS);
+        return;
+    }
     g_autoptr(Spool) spool = spool_new(walk->result->cache, &walk->error);
     for (Bytes bytes; (bytes = stream_read(stream)).size;) {
         walk->kept += bytes.size;
@@ -175,11 +210,15 @@ static void keep(Stream *stream, ItemKind kind, const char *name)
                       figure_size(walk->result->most_bytes).text);
         else
             spool_write(spool, bytes, &walk->error);
+        waste(walk, kind == ITEM_LIST ? bytes.size : 0);
     }
     g_autoptr(Item) item = item_new(kind, name);
     item->cut_short = stream->cut_short;
-    if (!walk->error && spool_finish(spool, item, &walk->error))
-        g_ptr_array_add(walk->result->items, g_steal_pointer(&item));
+    if (walk->error || !spool_finish(spool, item, &walk->error))
+        return;
+    if (gzip_checksum_fails(stream, item->path))
+        item->note = g_strdup("The gzip checksum is wrong: the dump is damaged, or other data follows it.");
+    g_ptr_array_add(walk->result->items, g_steal_pointer(&item));
 }
 
 static char *member_name(const char *outer, struct archive_entry *entry)
@@ -191,12 +230,22 @@ static char *member_name(const char *outer, struct archive_entry *entry)
     return g_strconcat(outer, *outer ? "/" : "", name, NULL);
 }
 
+/* A broken archive among the members is no reason to lose the others. */
+static void pass_over(Walk *walk, const char *member)
+{
+    if (!walk->result->trouble)
+        walk->result->trouble = g_strdup_printf("%s: %s", member, walk->error->message);
+    g_clear_error(&walk->error);
+    walk->local = false;
+}
+
 static void explore(Stream *stream, const char *name, unsigned nesting);
 
 static void explore_members(struct archive *archive, Stream *source, const char *name, unsigned nesting)
 {
     Walk *walk = source->walk;
     bool filtered = archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE;
+    nesting += (unsigned)MAX(archive_filter_count(archive) - 1, 1);
     struct archive_entry *entry;
     for (int status; !walk->error && (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
@@ -207,7 +256,8 @@ static void explore_members(struct archive *archive, Stream *source, const char 
         if (raw && !filtered)
             return;
         walk->result->packed = true;
-        if (nesting == UNPACK_MOST_NESTING) {
+        if (nesting > UNPACK_MOST_NESTING) {
+            walk->local = true;
             error_set(&walk->error, "has archives nested more than %d deep", UNPACK_MOST_NESTING);
             return;
         }
@@ -216,9 +266,11 @@ static void explore_members(struct archive *archive, Stream *source, const char 
             continue;
         g_autofree char *path = raw ? g_strdup(name) : member_name(name, entry);
         Stream member = {.walk = walk, .outer = source, .archive = archive};
-        explore(&member, path, nesting + 1);
+        explore(&member, path, nesting);
         if (raw)
             return;
+        if (walk->local && !member.cut_short)
+            pass_over(walk, path);
         /* libarchive would skip the rest too, but at a cost that nobody counts. */
         if (filtered || !is_seekable(source) || archive_entry_size(entry) == 0)
             for (Bytes rest; (rest = stream_read(&member)).size;)

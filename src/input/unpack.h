@@ -11,6 +11,9 @@
 /* Archives and compressed files may lie this deep within one another; a .tar.gz counts once. */
 enum { UNPACK_MOST_NESTING = 4 };
 
+/* Dumps and lists in one file. */
+enum { UNPACK_MOST_ITEMS = 2000 };
+
 typedef struct {
     const char *cache; /* the folder, or NULL */
     uint64_t most_bytes;
@@ -19,6 +22,7 @@ typedef struct {
     bool packed;      /* set if the file is compressed or an archive */
     bool cut_short;   /* set if it ends early */
     bool empty;
+    char *trouble; /* the first inner archive that could not be read, and why; the caller frees it */
 } Unpacking;
 
 /* Reads a file or a pipe from where it stands. Finding nothing is no error. */

@@ -11,3 +11,4 @@ libheaptui_a_SOURCES += \
 	src/symbols/symbols.h \
 	src/symbols/unit.c \
 	src/symbols/unit.h
+UNIT_TESTS += tests/unit/symbols

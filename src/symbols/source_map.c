@@ -3,7 +3,7 @@
 #include "base/json_text.h"
 
 /* The compiler appends a few lines of its own to a page, such as the closure that registers its route. */
-enum { APPENDED_LINES = 6 };
+enum { APPENDED_LINES = 12 };
 
 enum { SEGMENT_SOURCE = 1, SEGMENT_LINE = 2, SEGMENT_FIELDS = 5 };
 
@@ -34,11 +34,13 @@ static bool read_delta(const char **at, int64_t *delta)
     return false;
 }
 
-/* Names in dumps have no column, so each generated line keeps only its first segment that has a source. */
+/* Names in dumps have no column, so each generated line keeps only its first segment that has a source. A
+ * line without one repeats the line before. */
 static bool decode_mappings(const char *at, FileLines *file)
 {
     int64_t source = 0, line = 0;
     MappedLine first = {0};
+    bool line_mapped = false;
     for (;;) {
         int64_t deltas[SEGMENT_FIELDS];
         size_t count = 0;
@@ -52,11 +54,12 @@ static bool decode_mappings(const char *at, FileLines *file)
             line += deltas[SEGMENT_LINE];
             if (source < 0 || source >= file->sources->len || line < 0 || line >= INT32_MAX)
                 return false;
-            first = first.line ? first : (MappedLine){(uint32_t)source, (uint32_t)line + 1};
+            first = line_mapped ? first : (MappedLine){(uint32_t)source, (uint32_t)line + 1};
+            line_mapped = true;
         }
         if (*at != ',') {
             g_array_append_val(file->lines, first);
-            first.line = 0;
+            line_mapped = false;
         }
         if (!*at++)
             return true;
@@ -97,9 +100,7 @@ bool file_map_translate(FileMap *file, const char **source, uint32_t *line)
         !(g_str_has_suffix(file->key, ".js") && g_str_has_suffix(decoded->sources->pdata[0], ".js"))) {
         if (*line > decoded->lines->len + APPENDED_LINES)
             return false;
-        place.line = 0;
-        for (size_t at = MIN(*line, decoded->lines->len); at > 0 && !place.line; at--)
-            place = g_array_index(decoded->lines, MappedLine, at - 1);
+        place = g_array_index(decoded->lines, MappedLine, MIN(*line, decoded->lines->len) - 1);
     }
     *source = decoded->sources->pdata[place.source];
     *line = place.line;

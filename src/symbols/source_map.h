@@ -8,7 +8,7 @@
 #include "symbols/unit.h"
 
 typedef struct {
-    uint32_t source, line; /* line 0: the generated line has no mapping */
+    uint32_t source, line; /* line 0: nothing is mapped up to here */
 } MappedLine;
 
 typedef struct {

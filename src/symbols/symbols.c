@@ -183,14 +183,16 @@ static const char *module_name(const char *source)
     return g_intern_string(base);
 }
 
-bool symbols_resolve(const Symbols *symbols, const char *key, Symbol *symbol)
+/* `stale` is a set of files whose maps are not to be used, or NULL. */
+static bool resolve(const Symbols *symbols, GHashTable *stale, const char *key, Symbol *symbol)
 {
     bool is_module = !key || !*key;
     if (!symbols || (is_module && (symbol->line || !symbol->file || !*symbol->file)))
         return false;
     g_auto(Unit) unit = unit_parse(is_module ? symbol->file : key);
     FileMap *file = find_file(symbols, &unit, is_module);
-    bool mapped = file && file_map_translate(file, &symbol->file, &symbol->line);
+    bool mapped = file && !(stale && g_hash_table_contains(stale, file)) &&
+                  file_map_translate(file, &symbol->file, &symbol->line);
     FileMap *publishers = mapped ? find_publishers_file(symbols, file, symbol->file) : NULL;
     if (publishers && file_map_translate(publishers, &symbol->file, &symbol->line))
         file = publishers;
@@ -208,6 +210,28 @@ bool symbols_resolve(const Symbols *symbols, const char *key, Symbol *symbol)
         symbol->name = original ? original : symbol->name;
     }
     return mapped;
+}
+
+bool symbols_resolve(const Symbols *symbols, const char *unit, Symbol *symbol)
+{
+    return resolve(symbols, NULL, unit, symbol);
+}
+
+void symbols_resolve_all(const Symbols *symbols, const char *const *units, Symbol *all, bool *mapped,
+                         size_t count)
+{
+    g_autoptr(GHashTable) stale = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; symbols && i < count; i++) {
+        if (!units[i] || !*units[i])
+            continue;
+        g_auto(Unit) unit = unit_parse(units[i]);
+        FileMap *file = find_file(symbols, &unit, false);
+        Symbol trial = all[i];
+        if (file && !file_map_translate(file, &trial.file, &trial.line))
+            g_hash_table_add(stale, file);
+    }
+    for (size_t i = 0; i < count; i++)
+        mapped[i] = resolve(symbols, stale, units[i], &all[i]);
 }
 
 /* Modules are obfuscated one by one, and a property does not say whose it is: they must all agree. */

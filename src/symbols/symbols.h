@@ -32,6 +32,11 @@ typedef struct {
  * `package/path` without an extension. True if a source map knew the place. */
 bool symbols_resolve(const Symbols *symbols, const char *unit, Symbol *symbol);
 
+/* The same for all the classes of a dump, each with its unit; sets `mapped` for each. It sees more: if one
+ * line of a file lies beyond the file's map, that map is of another build, and none of its lines is used. */
+void symbols_resolve_all(const Symbols *symbols, const char *const *units, Symbol *all, bool *mapped,
+                         size_t count);
+
 /* A property's name in the source, and in the dump. Each returns its argument if it knows no other. */
 const char *symbols_property(const Symbols *symbols, const char *obfuscated);
 const char *symbols_obfuscated_property(const Symbols *symbols, const char *real);
