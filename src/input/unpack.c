@@ -6,6 +6,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <locale.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -221,10 +222,11 @@ static void keep(Stream *stream, ItemKind kind, const char *name)
     g_ptr_array_add(walk->result->items, g_steal_pointer(&item));
 }
 
-static char *member_name(const char *outer, struct archive_entry *entry)
+static char *member_name(const char *outer, struct archive_entry *entry, int number)
 {
     const char *name = archive_entry_pathname(entry);
-    name = name ? name : "unnamed";
+    if (!name)
+        return g_strdup_printf("%s%smember %d", outer, *outer ? "/" : "", number);
     while (g_str_has_prefix(name, "./"))
         name += 2;
     return g_strconcat(outer, *outer ? "/" : "", name, NULL);
@@ -264,7 +266,7 @@ static void explore_members(struct archive *archive, Stream *source, const char 
         waste(walk, WASTE_FOR_MEMBER);
         if (archive_entry_filetype(entry) != AE_IFREG)
             continue;
-        g_autofree char *path = raw ? g_strdup(name) : member_name(name, entry);
+        g_autofree char *path = raw ? g_strdup(name) : member_name(name, entry, archive_file_count(archive));
         Stream member = {.walk = walk, .outer = source, .archive = archive};
         explore(&member, path, nesting);
         if (raw)
@@ -283,7 +285,7 @@ static void explore_members(struct archive *archive, Stream *source, const char 
 static void explore(Stream *stream, const char *name, unsigned nesting)
 {
     Walk *walk = stream->walk;
-    g_autoptr(GByteArray) buffer = stream->start = g_byte_array_new();
+    stream->start = g_byte_array_new();
     Bytes start = stream_peek(stream);
     ItemKind kind = start.size && !walk->error ? item_recognise(start) : ITEM_OTHER;
     if (kind != ITEM_OTHER) {
@@ -298,7 +300,7 @@ static void explore(Stream *stream, const char *name, unsigned nesting)
         archive_read_free(archive);
     }
     stream->start_pending = false;
-    stream->start = NULL;
+    g_byte_array_unref(g_steal_pointer(&stream->start));
 }
 
 bool unpack(int descriptor, Unpacking *unpacking, GError **error)
@@ -310,7 +312,12 @@ bool unpack(int descriptor, Unpacking *unpacking, GError **error)
     walk->descriptor = descriptor;
     walk->seekable = regular && lseek(descriptor, 0, SEEK_CUR) == 0;
     task_begin(unpacking->task, "Unpacking", regular ? (uint64_t)status.st_size : 0);
+    /* libarchive drops a member's name if the locale cannot spell it, and we want UTF-8 in any locale. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
     explore(&(Stream){.walk = walk}, "", 0);
+    uselocale(before);
+    if (utf8)
+        freelocale(utf8);
     unpacking->empty = walk->read == 0;
     if (walk->error)
         g_propagate_error(error, walk->error);

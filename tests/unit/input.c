@@ -6,6 +6,7 @@
 #include "support/support.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -250,6 +251,14 @@ static void member_names_never_become_paths(G_GNUC_UNUSED void **state)
     assert_false(g_file_test(scratch_path("escaped"), G_FILE_TEST_EXISTS));
 }
 
+static void member_names_do_not_depend_on_the_locale(G_GNUC_UNUSED void **state)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    put("d", archived("zip", NULL, {"购物车", dump(1, SMALL)}));
+    setlocale(LC_CTYPE, "C");
+    assert_string_equal(find("d", 1)[0]->title, "购物车");
+}
+
 static void file_cut_short_yields_what_is_there(G_GNUC_UNUSED void **state)
 {
     GBytes *heap = dump(1, LARGE);
@@ -432,6 +441,7 @@ int main(void)
         IN_FOLDER(without_a_cache_nothing_has_a_name),
         IN_FOLDER(pipe_is_read_to_its_end),
         IN_FOLDER(member_names_never_become_paths),
+        IN_FOLDER(member_names_do_not_depend_on_the_locale),
         IN_FOLDER(file_cut_short_yields_what_is_there),
         IN_FOLDER(archive_cut_after_its_dump_says_so),
         IN_FOLDER(damage_is_never_silent),
