@@ -16,6 +16,10 @@ static void detach(void *parent)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != *(const pid_t *)parent)
         _exit(1);
+    /* A server that it starts has to hear the signals that our thread may block. */
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     /* adb replaces the private file that it is told to write with a new one. */
     umask(077);
 }

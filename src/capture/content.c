@@ -2,7 +2,12 @@
 
 #include "base/mapping.h"
 
-enum { HPROF_DUMP_END = 0x2c, HPROF_RECORD_HEADER = 9, TRACE_PACKET_TAG = 0x0a };
+enum {
+    LONGEST_RAWHEAP_HEADER = 4096,
+    HPROF_DUMP_END = 0x2c,
+    HPROF_RECORD_HEADER = 9,
+    TRACE_PACKET_TAG = 0x0a
+};
 
 /* The trailer gives the sizes of the dump, modulo 4 GiB, and of the metadata after it. */
 static bool rawheap_finished(Bytes file)
@@ -10,6 +15,17 @@ static bool rawheap_finished(Bytes file)
     uint64_t metadata = bytes_le32(file, file.size - 4), body = file.size - 8 - metadata;
     return metadata + 8 < file.size && bytes_le32(file, file.size - 8) == (uint32_t)body &&
            bytes_u8(file, body) == '{';
+}
+
+/* The index is a table of 4-byte values that starts with the offset of the roots, and ends with their count
+ * and width. */
+static bool ends_in_index(Bytes file)
+{
+    uint64_t values = bytes_le32(file, file.size - 8), length = values * 4 + 8;
+    if (bytes_le32(file, file.size - 4) != 4 || values < 6 || values % 2 || length > file.size)
+        return false;
+    uint32_t roots = bytes_le32(file, file.size - length);
+    return roots >= 8 && roots <= LONGEST_RAWHEAP_HEADER;
 }
 
 static bool hprof_finished(Bytes file)
@@ -54,7 +70,7 @@ static Content content_of(Bytes file)
 {
     /* A rawheap starts with a version such as 1.0.0, or with zeros in its place. */
     if (bytes_match(file, 1, ".0.0") || (file.size >= 8 && bytes_le64(file, 0) == 0))
-        return (Content){".rawheap", rawheap_finished(file)};
+        return (Content){".rawheap", rawheap_finished(file), ends_in_index(file)};
     if (bytes_match(file, 0, "JAVA PROFILE"))
         return (Content){".hprof", hprof_finished(file)};
     if (bytes_u8(file, 0) == '{' && memmem(file.data, MIN(file.size, 32), "\"snapshot\"", 10))

@@ -7,6 +7,7 @@
 typedef struct {
     const char *extension; /* of a dump, with its dot; NULL for any other file */
     bool finished;
+    bool bare; /* a rawheap that lacks only its trailer. The runtime leaves that to another service */
 } Content;
 
 bool content_inspect(const char *path, Content *content, GError **error);

@@ -10,6 +10,7 @@
 typedef struct {
     Draft *draft; /* NULL if there is none */
     Content content;
+    bool vanished; /* the pull failed because the file could no longer be found */
 } Pulled;
 
 static inline void pulled_clear(Pulled *pulled)

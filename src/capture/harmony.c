@@ -10,7 +10,10 @@
 
 enum { FIRST_POLL_MS = 100, LONGEST_POLL_MS = 1000, LEAK_LIST_SECONDS = 10 };
 
-static const char *const dump_folders[] = {HARMONY_LEAK_FOLDER, "/data/log/faultlog/temp"};
+/* The runtime writes here. Commercial builds then add the trailer and move the file to the other folder. */
+#define FIRST_FOLDER "/data/log/faultlog/temp"
+
+static const char *const dump_folders[] = {HARMONY_LEAK_FOLDER, FIRST_FOLDER};
 
 #define RELEASE_SIGNED                                                                                   \
     "the system does not dump a release-signed app: install a debug-signed build, or use --oom for the " \
@@ -81,19 +84,25 @@ static bool request_dump(const Session *session, GError **error)
     return true;
 }
 
-/* Waits for a file of these names that was not there before. `found->path` stays NULL if none comes. */
-static bool await_new_file(const Session *session, const Listing *before, const char *names, unsigned seconds,
-                           RemoteFile *found, GError **error)
+/* The files that our request makes are those with the right names that were not there before it. */
+typedef struct {
+    const Listing *before;
+    const char *names;
+} Expected;
+
+/* Sets `*path` to that of such a file, other than `known`, or leaves it NULL if none comes in time. */
+static bool await_file(const Session *session, Expected expected, const char *known, unsigned seconds,
+                       char **path, GError **error)
 {
     gint64 deadline = seconds_from_now(seconds);
     for (unsigned pause = FIRST_POLL_MS;; pause = MIN(pause * 3 / 2, LONGEST_POLL_MS)) {
         g_auto(Listing) now = listing_new();
-        if (!list_folders(&now, session, names, error))
+        if (!list_folders(&now, session, expected.names, error))
             return false;
         for (unsigned i = 0; i < now.files->len; i++) {
             const RemoteFile *file = now.files->pdata[i];
-            if (!listing_find(before, file->path)) {
-                *found = (RemoteFile){g_strdup(file->path), false, file->size};
+            if (!listing_find(expected.before, file->path) && g_strcmp0(file->path, known) != 0) {
+                *path = g_strdup(file->path);
                 return true;
             }
         }
@@ -104,23 +113,40 @@ static bool await_new_file(const Session *session, const Listing *before, const 
     }
 }
 
-/* Pulls the file that our request makes. `pulled` stays empty if none comes. It is removed from the device
- * only once it is here, since the moment that it shows may not come again. */
-static bool collect(const Session *session, const Listing *before, const char *names, unsigned seconds,
-                    Pulled *pulled, GError **error)
+/* The file is removed from the device only once it is here, since the moment that it shows may not come
+ * again. */
+static bool take_file(const Session *session, char *path, Pulled *pulled, GError **error)
 {
-    RemoteFile file = {0};
-    bool waited = await_new_file(session, before, names, seconds, &file, error);
-    g_autofree char *path = file.path;
-    if (!waited || !path)
-        return waited;
-    if (!remote_pull(session, &file, FILE_AWAITED, pulled, error)) {
-        if (error && !strstr((*error)->message, path))
-            error_add(error, "on the device it is %s", path);
-        return false;
+    FileOrigin origin = g_str_has_prefix(path, FIRST_FOLDER) ? FILE_AWAITED_BARE : FILE_AWAITED;
+    if (remote_pull(session, &(RemoteFile){path}, origin, pulled, error)) {
+        remote_remove(session, path);
+        return true;
     }
-    remote_remove(session, path);
-    return true;
+    if (!pulled->vanished)
+        error_add(error, "on the device it is %s", path);
+    return false;
+}
+
+/* Pulls the expected file, and follows it if the system moves it. `pulled` stays empty if none comes. */
+static bool collect(const Session *session, Expected expected, unsigned seconds, Pulled *pulled,
+                    GError **error)
+{
+    g_autofree char *path = NULL, *moved = NULL;
+    if (!await_file(session, expected, NULL, seconds, &path, error))
+        return false;
+    if (!path)
+        return true;
+    g_autoptr(GError) first_error = NULL;
+    bool taken = take_file(session, path, pulled, &first_error);
+    bool may_have_moved =
+        g_str_has_prefix(path, FIRST_FOLDER) && (taken ? pulled->content.bare : pulled->vanished);
+    if (may_have_moved && !await_file(session, expected, path, 0, &moved, error))
+        return false;
+    if (moved)
+        return take_file(session, moved, pulled, error);
+    if (!taken)
+        g_propagate_error(error, g_steal_pointer(&first_error));
+    return taken;
 }
 
 static bool collect_dump(const Session *session, const Listing *before, Pulled *dump, GError **error)
@@ -130,7 +156,7 @@ static bool collect_dump(const Session *session, const Listing *before, Pulled *
             ? g_strdup_printf("(?:hidumper-)?jsheap-%u-\\S+", session->pid)
             : g_strdup_printf("(?:hidumper-)?jsheap-%u-%u-\\S+", session->pid, thread_of(session));
     unsigned limit = session_dump_limit(session);
-    if (!collect(session, before, names, limit, dump, error))
+    if (!collect(session, (Expected){before, names}, limit, dump, error))
         return false;
     return dump->draft ||
            failure(error, "no dump appeared in %u s: %s, or allow longer with --timeout", limit,
@@ -141,7 +167,8 @@ static bool collect_dump(const Session *session, const Listing *before, Pulled *
 static bool collect_leak_list(const Session *session, const Listing *before, Pulled *list, GError **error)
 {
     g_autofree char *names = g_strdup_printf("(?:hidumper-)?leaklist-%u-\\S+", session->pid);
-    if (!collect(session, before, names, MIN(session_dump_limit(session), LEAK_LIST_SECONDS), list, error))
+    if (!collect(session, (Expected){before, names}, MIN(session_dump_limit(session), LEAK_LIST_SECONDS),
+                 list, error))
         return false;
     return list->draft || failure(error, "the app wrote no leak list: turn on JsLeakWatcher in it, or leave "
                                          "out --with-leak-list");

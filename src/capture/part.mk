@@ -13,3 +13,7 @@ libheaptui_a_SOURCES += \
 	src/capture/options.c src/capture/options.h \
 	src/capture/remote.c src/capture/remote.h \
 	src/capture/session.c src/capture/session.h
+
+UNIT_TESTS += tests/unit/capture
+EXTRA_DIST += docs/capture.md tests/device/adb tests/device/device.bash tests/device/hdc tests/device/setup.bash \
+	tests/device/system

@@ -7,7 +7,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SHORTEST_POLL_MS = 100, LONGEST_POLL_MS = 2000, LEFT_FILE_SECONDS = 3, REMOVE_SECONDS = 2 };
+enum { SHORTEST_POLL_MS = 100, LONGEST_POLL_MS = 2000, REMOVE_SECONDS = 2 };
+
+/* How long an unfinished file has to rest before it is taken as it is. */
+enum { LEFT_FILE_SECONDS = 3, TRAILER_SECONDS = 10 };
 
 /* A row of `ls -l` for a regular file. The date takes two fields or three. */
 #define LISTING_ROW "^-\\S+\\h+\\d+\\h+\\S+\\h+\\S+\\h+(\\d+)\\h+(?:\\S+\\h+){2,3}(%s)$"
@@ -69,13 +72,15 @@ const RemoteFile *listing_find(const Listing *listing, const char *path)
     return NULL;
 }
 
-static bool measure(const Session *session, const RemoteFile *file, uint64_t *size, GError **error)
+static bool measure(const Session *session, const RemoteFile *file, uint64_t *size, Pulled *pulled,
+                    GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_auto(Listing) listing = listing_new();
     if (!listing_add(&listing, session, folder, file->in_sandbox, "\\S+", error))
         return false;
     const RemoteFile *found = listing_find(&listing, file->path);
+    pulled->vanished = !found;
     if (!found)
         return failure(
             error, "%s has gone from the device, which removes dumps that are old or too large: try again",
@@ -106,6 +111,7 @@ static bool receive(const Session *session, const RemoteFile *file, uint64_t siz
                     GError **error)
 {
     pulled_clear(pulled);
+    pulled->content = (Content){0};
     if (!(pulled->draft = destination_draft(session, error)))
         return false;
     /* hdc's server may be the one that writes, and it has another working directory. */
@@ -127,7 +133,8 @@ static bool receive(const Session *session, const RemoteFile *file, uint64_t siz
     if (!output)
         return false;
     transfer_progressed(&transfer);
-    if (strstr(output, "Error opening file"))
+    pulled->vanished = strstr(output, "Error opening file") != NULL;
+    if (pulled->vanished)
         return bridge_fail(NULL, output, "the file could not be opened: check that it may be read", error);
     if (transfer.received < size || strstr(output, "[Fail]") || strstr(output, "adb: error")) {
         g_autofree char *failed =
@@ -144,37 +151,47 @@ static unsigned poll_interval(uint64_t size)
     return (unsigned)MIN(SHORTEST_POLL_MS + (size >> 16), LONGEST_POLL_MS);
 }
 
+/* Whether to make do with a file that has not changed since it was pulled, though its last bytes are wrong.
+ */
+static bool settle_for(const Pulled *pulled, FileOrigin origin, gint64 resting_since, gint64 deadline)
+{
+    gint64 rested = (g_get_monotonic_time() - resting_since) / G_USEC_PER_SEC;
+    if (origin == FILE_LEFT)
+        return has_passed(deadline) || rested >= LEFT_FILE_SECONDS;
+    return pulled->content.bare &&
+           (has_passed(deadline) || (origin == FILE_AWAITED_BARE && rested >= TRAILER_SECONDS));
+}
+
 /* Nothing tells that a dump is complete but its last bytes. So it is pulled whenever it rests at a new size,
  * until those are right. */
 bool remote_pull(const Session *session, const RemoteFile *file, FileOrigin origin, Pulled *pulled,
                  GError **error)
 {
-    gint64 deadline = seconds_from_now(session_dump_limit(session));
-    gint64 abandoned = seconds_from_now(LEFT_FILE_SECONDS);
-    uint64_t size = file->size, size_pulled = 0;
-    for (;;) {
+    gint64 resting_since = g_get_monotonic_time(), deadline = seconds_from_now(session_dump_limit(session));
+    for (uint64_t size = file->size, size_pulled = 0;;) {
         uint64_t before = size;
         task_begin(session->task, "Waiting for the dump", 0);
         session_report(session, "%s written on %s", figure_size(size).text, session->device);
-        if (!session_sleep(session, poll_interval(size), error) || !measure(session, file, &size, error))
+        if (!session_sleep(session, poll_interval(size), error) ||
+            !measure(session, file, &size, pulled, error))
             return false;
+        gint64 now = g_get_monotonic_time();
         if (size != before) {
-            abandoned = seconds_from_now(LEFT_FILE_SECONDS);
+            resting_since = now;
         } else if (size != size_pulled) {
-            gint64 start = g_get_monotonic_time();
             if (!receive(session, file, size, pulled, error))
                 return false;
             if (pulled->content.finished)
                 return true;
             size_pulled = size;
-            deadline += g_get_monotonic_time() - start;
-        } else if (origin == FILE_LEFT) {
-            if (has_passed(MIN(abandoned, deadline)))
-                return size > 0 || failure(error, "%s is empty: the app ended before it wrote", file->path);
-        } else if (!app_check_alive(session, error)) {
+            deadline += g_get_monotonic_time() - now;
+            continue;
+        } else if (settle_for(pulled, origin, resting_since, deadline)) {
+            return size > 0 || failure(error, "%s is empty: try again", file->path);
+        } else if (origin != FILE_LEFT && !pulled->content.bare && !app_check_alive(session, error)) {
             return false;
         }
-        if (has_passed(deadline) && (origin == FILE_AWAITED || size != size_pulled))
+        if (now >= deadline)
             return failure(error,
                            "the dump was still unfinished after %u s, at %s bytes: keep the app in the "
                            "foreground, or allow longer with --timeout",

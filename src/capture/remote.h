@@ -28,8 +28,9 @@ bool listing_add(Listing *listing, const Session *session, const char *folder, b
 const RemoteFile *listing_find(const Listing *listing, const char *path);
 
 typedef enum {
-    FILE_AWAITED, /* the app is writing it for us, and has to finish */
-    FILE_LEFT,    /* it was there already, and is taken even if it was cut short for good */
+    FILE_AWAITED,      /* the app is writing it for us, and has to finish */
+    FILE_AWAITED_BARE, /* likewise, in a place where a rawheap may never get its trailer */
+    FILE_LEFT,         /* it was there already, and is taken even if it was cut short for good */
 } FileOrigin;
 
 /* Pulls a file once it is complete. */
