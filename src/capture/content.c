@@ -60,7 +60,7 @@ static bool snapshot_finished(Bytes file)
     for (const char *closing = "}]"; *closing; closing++) {
         while (g_ascii_isspace(bytes_u8(file, end - 1)))
             end--;
-        if (bytes_u8(file, --end) != *closing)
+        if (bytes_u8(file, --end) != (uint8_t)*closing)
             return json_finished(file);
     }
     return true;
