@@ -1,0 +1,113 @@
+/* Turns types into classes. Types of one name, which several loaders can make, become one class. */
+#include "formats/perfetto/heap_graph.h"
+#include "formats/perfetto/library.h"
+
+enum { STRING_TEXT = 2 };
+
+/* The type of the instances of a class object's class: one from the same location if there is one. */
+static uint32_t type_of_instances(const HeapGraph *graph, GHashTable *by_name, Object class_object)
+{
+    const GraphType *type = class_object == NO_OBJECT ? NULL : type_of(graph, class_object);
+    TypeName name = type_name_parse(type ? type->name : "");
+    if (!name.class_object || name.array)
+        return NO_TYPE;
+    g_autofree char *key =
+        g_strdup_printf("%u %.*s", type->location, (int)name.length, type->name + name.start);
+    void *row = g_hash_table_lookup(by_name, key);
+    return GPOINTER_TO_UINT(row ? row : g_hash_table_lookup(by_name, strchr(key, ' '))) - 1;
+}
+
+/* Android 11 does not write a type's superclass, but its class object refers to it. */
+static void find_missing_supers(HeapGraph *graph)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t row = 0; row < graph->type_table.count; row++) {
+        const GraphType *type = &graph->types[row];
+        if (type->class_object || type->array)
+            continue;
+        g_hash_table_insert(by_name, g_strdup_printf("%u %s", type->location, type->name),
+                            GUINT_TO_POINTER(row + 1));
+        g_hash_table_insert(by_name, g_strconcat(" ", type->name, NULL), GUINT_TO_POINTER(row + 1));
+    }
+    for (Object object = 0; object < graph->columns.count; object++) {
+        uint32_t row =
+            type_of(graph, object)->class_object ? type_of_instances(graph, by_name, object) : NO_TYPE;
+        if (row != NO_TYPE && graph->types[row].super == NO_TYPE)
+            graph->types[row].super =
+                type_of_instances(graph, by_name, objects_follow(graph, object, FIELD_SUPERCLASS));
+    }
+}
+
+/* `package` is the app that the type's location names, or NULL. */
+static ClassId make_class(const HeapGraph *graph, const GraphType *type, const char *package)
+{
+    const TraceLoad *load = graph->load;
+    g_autofree char *name =
+        renames_type(load->renames, package ? package : load->process->package, type->name);
+    Class class = {.super = NO_CLASS};
+    if (type->super != NO_TYPE && !type->class_object) {
+        const Class *super = builder_class_at(graph->builder, graph->types[type->super].class);
+        class = (Class){.super = graph->types[type->super].class,
+                        .tag = super->tag,
+                        .role = super->role,
+                        .lasting = super->lasting};
+    }
+    class.name = builder_text(graph->builder, *name ? name : "(unknown class)");
+    class.package = package ? builder_text(graph->builder, package) : 0;
+    class.lasting |= type->kind == TYPE_CLASS_LOADER;
+    library_describe_class(name + type_name_parse(name).start, &class);
+    if (type->class_object || type->array || type->kind == TYPE_DEX_CACHE) {
+        class.role = type->class_object ? ROLE_CLASS : type->array ? ROLE_ARRAY : ROLE_VM;
+        class.tag = type->array && !type->class_object ? BARE_ARRAY : UNORDERED;
+    }
+    return builder_class(graph->builder, class);
+}
+
+static void make_classes(HeapGraph *graph)
+{
+    g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t row = 0; row <= graph->location_table.count; row++) {
+        g_autofree char *location = proto_text(id_table_at(&graph->location_table, row), STRING_TEXT);
+        g_ptr_array_add(packages, package_of_location(location));
+    }
+    g_autofree uint32_t *order = types_in_order(graph);
+    for (uint32_t i = 0; i <= graph->type_table.count; i++) {
+        GraphType *type = &graph->types[order[i]];
+        type->class = make_class(graph, type, packages->pdata[type->location]);
+        type->storage_class = NO_CLASS;
+        type->container = role_is_container(builder_class_at(graph->builder, type->class)->role);
+        type->has_store =
+            !type->array &&
+            (type->container || builder_class_at(graph->builder, type->class)->role == ROLE_STORAGE);
+    }
+}
+
+/* An array or a container in which another keeps its contents has a twin of its class that is folded away. */
+static void fold_stores(HeapGraph *graph, Object container)
+{
+    Span span = columns_slots(&graph->columns, container);
+    for (uint32_t at = span.begin; at < span.end; at++) {
+        Object store = slot_object(graph->columns.slots[at], graph->columns.count);
+        if (store == NO_OBJECT || columns_field(&graph->columns, at).use != FIELD_STORE)
+            continue;
+        GraphType *type = type_of(graph, store);
+        if (type->container && type->storage_class == NO_CLASS) {
+            Class twin = *builder_class_at(graph->builder, type->class);
+            twin.role = ROLE_STORAGE;
+            type->storage_class = builder_class(graph->builder, twin);
+        }
+        if (type->container)
+            graph->builder->class_ids[store] = type->storage_class;
+    }
+}
+
+void classes_assign(HeapGraph *graph)
+{
+    find_missing_supers(graph);
+    make_classes(graph);
+    for (Object object = 0; object < graph->columns.count; object++)
+        graph->builder->class_ids[object] = type_of(graph, object)->class;
+    for (Object object = 0; object < graph->columns.count; object++)
+        if (type_of(graph, object)->has_store)
+            fold_stores(graph, object);
+}

@@ -1,0 +1,122 @@
+/* A list of names here has a space before and after each. */
+#include "formats/perfetto/library.h"
+
+static const struct {
+    const char *classes;
+    Role role;
+    Arrangement arrangement;
+} structures[] = {
+    {" java.lang.String ", ROLE_STRING},
+    {" java.util.ArrayList java.util.Vector java.util.concurrent.CopyOnWriteArrayList ", ROLE_ARRAY,
+     BY_INDEX},
+    {" java.util.ArrayDeque java.util.PriorityQueue java.util.LinkedList "
+     "java.util.concurrent.ArrayBlockingQueue java.util.concurrent.ConcurrentLinkedQueue "
+     "java.util.concurrent.LinkedBlockingQueue java.util.concurrent.LinkedBlockingDeque ",
+     ROLE_ARRAY},
+    {" java.util.HashMap java.util.Hashtable java.util.WeakHashMap java.util.TreeMap "
+     "java.util.concurrent.ConcurrentHashMap java.lang.ThreadLocal$ThreadLocalMap android.util.SparseArray "
+     "android.util.LongSparseArray androidx.collection.SparseArrayCompat "
+     "androidx.collection.LongSparseArray ",
+     ROLE_MAP},
+    {" android.util.ArrayMap androidx.collection.SimpleArrayMap android.support.v4.util.SimpleArrayMap "
+     "java.util.IdentityHashMap ",
+     ROLE_MAP, IN_PAIRS},
+    {" java.util.HashSet java.util.TreeSet java.util.Collections$SetFromMap "
+     "java.util.concurrent.CopyOnWriteArraySet android.util.ArraySet androidx.collection.ArraySet ",
+     ROLE_SET},
+    {" java.util.HashMap$Node java.util.HashMap$HashMapEntry java.util.Hashtable$HashtableEntry "
+     "java.util.WeakHashMap$Entry java.util.TreeMap$Node java.util.TreeMap$TreeMapEntry "
+     "java.util.LinkedList$Node java.util.LinkedList$Link java.lang.ThreadLocal$ThreadLocalMap$Entry "
+     "java.util.concurrent.ConcurrentHashMap$Node java.util.concurrent.ConcurrentHashMap$HashEntry "
+     "java.util.concurrent.ConcurrentHashMap$Segment java.util.concurrent.ConcurrentLinkedQueue$Node "
+     "java.util.concurrent.LinkedBlockingQueue$Node java.util.concurrent.LinkedBlockingDeque$Node ",
+     ROLE_STORAGE},
+};
+
+static const char lasting_classes[] =
+    " java.lang.ClassLoader android.app.Application "
+    "android.app.ActivityThread android.view.inputmethod.InputMethodManager ";
+
+static const char *const framework_prefixes[] = {
+    "java.",   "javax.",   "jdk.",    "sun.",     "android.", "androidx.", "com.android.",
+    "dalvik.", "libcore.", "kotlin.", "kotlinx.", "boolean[", "byte[",     "char[",
+    "short[",  "int[",     "long[",   "float[",   "double[",  NULL};
+
+static const char *const collection_prefixes[] = {
+    "java.util.",           "java.lang.ThreadLocal$",   "android.util.",
+    "androidx.collection.", "android.support.v4.util.", NULL};
+
+/* Among the fields that collections and their nodes declare. */
+static const char *const collection_fields[] = {
+    [FIELD_STORE] = " array elementData elements items queue table segments entryForNullKey mArray mValues "
+                    "map backingMap m al first head root voidLink ",
+    [FIELD_NEXT] = " next left right ",
+    [FIELD_KEY] = " key ",
+    [FIELD_VALUE] = " value val item data ",
+};
+
+/* Fields that belong to the collector or the VM. */
+static const struct {
+    const char *fields;
+    FieldRow row;
+} runtime_fields[] = {
+    {" java.lang.ref.Reference.referent ", {.kind = LINK_TARGET, .use = FIELD_REFERENT}},
+    {" java.lang.Class.superClass ", {.kind = LINK_INTERNAL, .use = FIELD_SUPERCLASS}},
+    {" sun.misc.Cleaner.thunk ", {.kind = LINK_PROPERTY, .use = FIELD_CLEANER_THUNK}},
+    {" libcore.util.NativeAllocationRegistry$CleanerThunk.this$0 ",
+     {.kind = LINK_PROPERTY, .use = FIELD_THUNK_REGISTRY}},
+    {" sun.misc.Cleaner.next ", {.kind = LINK_INTERNAL, .use = FIELD_CLEANER_NEXT, .poor = true}},
+    {" sun.misc.Cleaner.prev java.lang.ref.Reference.pendingNext java.lang.ref.Reference.queueNext "
+     "java.lang.ref.FinalizerReference.next java.lang.ref.FinalizerReference.prev "
+     "java.lang.ref.FinalizerReference.zombie ",
+     {.kind = LINK_INTERNAL, .poor = true}},
+};
+
+static bool has_any_prefix(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && !g_str_has_prefix(name, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static char *as_list_item(const char *name)
+{
+    return g_strconcat(" ", name, " ", NULL);
+}
+
+void library_describe_class(const char *name, Class *class)
+{
+    class->origin = has_any_prefix(name, framework_prefixes) ? ORIGIN_FRAMEWORK : ORIGIN_APP;
+    if (strstr(name, "$$Lambda") || strstr(name, "$$ExternalSyntheticLambda"))
+        class->role = ROLE_FUNCTION;
+    if (class->origin == ORIGIN_APP)
+        return;
+    g_autofree char *item = as_list_item(name);
+    class->lasting |= strstr(lasting_classes, item) != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(structures); i++) {
+        if (strstr(structures[i].classes, item)) {
+            class->role = structures[i].role;
+            class->tag = structures[i].arrangement;
+        }
+    }
+}
+
+void library_describe_field(const char *qualified, FieldRow *field)
+{
+    /* Beside its statics, a class object has the VM's own fields, such as its loader. */
+    bool internal = g_str_has_prefix(qualified, "java.lang.Class.") ||
+                    g_str_has_prefix(qualified, "java.lang.Object.shadow$");
+    *field = (FieldRow){.kind = internal ? LINK_INTERNAL : LINK_PROPERTY};
+    if (has_any_prefix(qualified, collection_prefixes)) {
+        g_autofree char *item = as_list_item(strrchr(qualified, '.') + 1);
+        field->use = FIELD_BOOKKEEPING;
+        for (FieldUse use = FIELD_STORE; use <= FIELD_VALUE; use++)
+            if (strstr(collection_fields[use], item))
+                field->use = use;
+    } else if (has_any_prefix(qualified, framework_prefixes)) {
+        g_autofree char *item = as_list_item(qualified);
+        for (size_t i = 0; i < G_N_ELEMENTS(runtime_fields); i++)
+            if (strstr(runtime_fields[i].fields, item))
+                *field = runtime_fields[i].row;
+    }
+}

@@ -1,0 +1,27 @@
+/* What a trace says of its processes, and which app a piece of code belongs to. */
+#ifndef HEAPTUI_FORMATS_PERFETTO_PROCESSES_H
+#define HEAPTUI_FORMATS_PERFETTO_PROCESSES_H
+
+#include "base/sort.h"
+#include "formats/perfetto/trace.h"
+
+typedef struct {
+    char *name, *package; /* NULL if unknown */
+    uint32_t uid;
+
+    /* The allocation that threw an OutOfMemoryError, if one did. */
+    bool out_of_memory;
+    uint64_t failed_bytes, free_bytes, failed_at;
+} Process;
+
+typedef GHashTable Processes;
+
+Processes *processes_read(const Trace *trace);
+
+/* Never NULL. */
+const Process *processes_find(const Processes *processes, uint32_t pid);
+
+/* The package of the app that a path of code lies in, or NULL. */
+char *package_of_location(const char *path);
+
+#endif
