@@ -38,7 +38,9 @@ const char *describe_value(const Heap *heap, Value value)
     else if (value.kind == VALUE_BOOLEAN)
         g_string_assign(text, value.boolean ? "true" : "false");
     else if (value.kind != VALUE_OBJECT)
-        g_string_assign(text, value.kind == VALUE_NULL ? "null" : value.kind == VALUE_ABSENT ? "absent" : "?");
+        g_string_assign(text, value.kind == VALUE_NULL     ? "null"
+                              : value.kind == VALUE_ABSENT ? "absent"
+                                                           : "?");
     else if (heap_text(heap, value.object, SIZE_MAX, text))
         g_string_append_c(g_string_prepend_c(text, '"'), '"');
     else
@@ -105,7 +107,8 @@ const char *root_detail(const Heap *heap, Object object, const char *kind)
 {
     Span span = adjacency_span(&heap->refs, heap->count);
     for (RefId ref = span.begin; ref < span.end; ref++)
-        if (heap_target(heap, ref) == object && g_str_equal(heap_name(heap, heap_root(heap, ref)->kind), kind))
+        if (heap_target(heap, ref) == object &&
+            g_str_equal(heap_name(heap, heap_root(heap, ref)->kind), kind))
             return heap_name(heap, heap_root(heap, ref)->detail);
     return NULL;
 }

@@ -26,7 +26,8 @@ static uint64_t add_bitmap(Hprof *hprof)
     hprof_class(hprof, "android.graphics.Bitmap", NULL, "ImWidth FmDensity");
     uint64_t bitmap = hprof_object(hprof, "android.graphics.Bitmap", {"mWidth", 512});
     uint64_t registry = hprof_object(hprof, "libcore.util.NativeAllocationRegistry", {"size", (1 << 20) + 1});
-    uint64_t thunk = hprof_object(hprof, "libcore.util.NativeAllocationRegistry$CleanerThunk", {"this$0", registry});
+    uint64_t thunk =
+        hprof_object(hprof, "libcore.util.NativeAllocationRegistry$CleanerThunk", {"this$0", registry});
     hprof_root(hprof, 0x8d, hprof_object(hprof, "sun.misc.Cleaner", {"referent", bitmap}, {"thunk", thunk}));
     return bitmap;
 }
@@ -59,7 +60,8 @@ static void add_services(Hprof *hprof)
     uint64_t stopped = hprof_object(hprof, "shop.SyncService", {0}), key = hprof_string(hprof, "orders");
     uint64_t node = hprof_object(hprof, "java.util.HashMap$Node", {"key", key}, {"value", stopped});
     uint64_t table = hprof_array(hprof, 0, node);
-    hprof_static(hprof, "shop.App", "Ljobs", hprof_object(hprof, "java.util.HashMap", {"table", table}, {"size", 1}));
+    hprof_static(hprof, "shop.App", "Ljobs",
+                 hprof_object(hprof, "java.util.HashMap", {"table", table}, {"size", 1}));
 }
 
 void hprof_sample(Hprof *hprof)

@@ -241,7 +241,8 @@ void hprof_root(Hprof *hprof, uint8_t tag, uint64_t object)
 uint64_t hprof_thread(Hprof *hprof, const char *name, const char *class, const char *method, int line,
                       uint64_t local)
 {
-    uint64_t text = hprof_string(hprof, name), thread = hprof_object(hprof, "java.lang.Thread", {"name", text});
+    uint64_t text = hprof_string(hprof, name),
+             thread = hprof_object(hprof, "java.lang.Thread", {"name", text});
     uint32_t file = name_id(hprof, "Source.java");
     uint32_t serial = name_id(hprof, method); /* serves for the frame, the trace and the thread as well */
     const uint32_t frame[] = {serial, serial, 0, file};

@@ -62,7 +62,8 @@ static Tally tally(const Case *test, const char *class)
 {
     Tally total = {0};
     for (Object object = 0; object < test->heap->count; object++) {
-        if (heap_role(test->heap, object) != ROLE_CLASS && g_str_equal(class_name_of(test->heap, object), class)) {
+        if (heap_role(test->heap, object) != ROLE_CLASS &&
+            g_str_equal(class_name_of(test->heap, object), class)) {
             total.count++;
             total.bytes += heap_shallow(test->heap, object);
             total.reachable += graph_reachable(&test->dump->graph, object);
@@ -75,8 +76,8 @@ static void check_counts(const Case *test)
 {
     const json_t *expected = test->expected, *row;
     size_t i;
-    assert_int_equal(test->heap->facts.objects,
-                     NUMBER(expected, "classes") + NUMBER(expected, "instances") + NUMBER(expected, "arrays"));
+    assert_int_equal(test->heap->facts.objects, NUMBER(expected, "classes") + NUMBER(expected, "instances") +
+                                                    NUMBER(expected, "arrays"));
     assert_false(test->heap->facts.incomplete);
     json_array_foreach(ROWS(expected, "top_by_count"), i, row) {
         assert_int_equal(tally(test, TEXT(row, "name")).count, NUMBER(row, "count"));
@@ -101,7 +102,8 @@ static void check_sizes(const Case *test)
         return;
     assert_int_equal(test->dump->graph.reachable.bytes, NUMBER(test->expected, "reachable_size"));
     json_array_foreach(ROWS(test->expected, "objects"), i, row)
-        assert_int_equal(graph_retained(&test->dump->graph, object_of(test->heap, row)), NUMBER(row, "retained"));
+        assert_int_equal(graph_retained(&test->dump->graph, object_of(test->heap, row)),
+                         NUMBER(row, "retained"));
 }
 
 static void check_string(const Heap *heap, const json_t *string)
@@ -113,7 +115,8 @@ static void check_string(const Heap *heap, const json_t *string)
         gunichar2 units[2] = {0};
         for (size_t i = 0; i < 8 && hex[at + i]; i++)
             units[i / 4] = (gunichar2)(units[i / 4] << 4 | g_ascii_xdigit_value(hex[at + i]));
-        g_autofree gunichar *pair = units[0] >> 10 == 0x36 ? g_utf16_to_ucs4(units, 2, NULL, NULL, NULL) : NULL;
+        g_autofree gunichar *pair =
+            units[0] >> 10 == 0x36 ? g_utf16_to_ucs4(units, 2, NULL, NULL, NULL) : NULL;
         g_string_append_unichar(expected, pair ? *pair : units[0] >> 11 == 0x1b ? 0xfffd : units[0]);
         at += pair ? 4 : 0;
     }
@@ -143,7 +146,8 @@ static void check_values(const Case *test)
     if (odd) {
         Object object = object_with_id(heap, id_in(odd, "instance"));
         assert_string_equal(class_name_of(heap, object), TEXT(odd, "name"));
-        assert_string_equal(describe_value(heap, heap_property(heap, object, TEXT(odd, "field"))), "\"中文 😀\"");
+        assert_string_equal(describe_value(heap, heap_property(heap, object, TEXT(odd, "field"))),
+                            "\"中文 😀\"");
     }
 }
 
@@ -175,7 +179,8 @@ static void check_containers(const Case *test)
     size_t containers = 0;
     for (Object object = 0; object < heap->count; object++) {
         if (heap_role(heap, object) < ROLE_ARRAY || heap_role(heap, object) > ROLE_SET ||
-            g_str_has_suffix(class_name_of(heap, object), "[]") || !graph_reachable(&test->dump->graph, object))
+            g_str_has_suffix(class_name_of(heap, object), "[]") ||
+            !graph_reachable(&test->dump->graph, object))
             continue;
         size_t count = heap_fields(heap, object, false, 0, 0, NULL), entries = 0;
         g_autofree Field *fields = g_new(Field, count + 1);
@@ -202,7 +207,8 @@ static const char *plain_file(const char *name)
     if (!g_str_has_suffix(name, ".gz"))
         return path;
     const char *command[] = {"sh", "-c", "gzip -dc <\"$0\" >\"$1\"", path, plain, NULL};
-    assert_true(g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
+    assert_true(
+        g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
     return plain;
 }
 
@@ -230,21 +236,19 @@ static void agrees_with_other_tools(void **state)
     json_decref(all);
 }
 
-#define CORPUS_TEST(name) {name, agrees_with_other_tools, .initial_state = (name)}
+#define CORPUS_TEST(name)                                      \
+    {                                                          \
+        name, agrees_with_other_tools, .initial_state = (name) \
+    }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CORPUS_TEST("android-service-binder.hprof"),
-        CORPUS_TEST("android-service-binder-ignored.hprof"),
-        CORPUS_TEST("jdk17-android-shaped.hprof"),
-        CORPUS_TEST("jdk17-leaky-1.hprof"),
-        CORPUS_TEST("jdk17-leaky-2.hprof.gz"),
-        CORPUS_TEST("jdk17-wide-all.hprof"),
-        CORPUS_TEST("mat-jdk5-64bit.hprof"),
-        CORPUS_TEST("mat-jdk6-32bit.hprof"),
-        CORPUS_TEST("mat-jdk6-x64.hprof"),
-        CORPUS_TEST("mat-jdk7-agent-two-dumps.hprof"),
+        CORPUS_TEST("android-service-binder.hprof"), CORPUS_TEST("android-service-binder-ignored.hprof"),
+        CORPUS_TEST("jdk17-android-shaped.hprof"),   CORPUS_TEST("jdk17-leaky-1.hprof"),
+        CORPUS_TEST("jdk17-leaky-2.hprof.gz"),       CORPUS_TEST("jdk17-wide-all.hprof"),
+        CORPUS_TEST("mat-jdk5-64bit.hprof"),         CORPUS_TEST("mat-jdk6-32bit.hprof"),
+        CORPUS_TEST("mat-jdk6-x64.hprof"),           CORPUS_TEST("mat-jdk7-agent-two-dumps.hprof"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

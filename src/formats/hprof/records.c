@@ -190,7 +190,7 @@ static void append_descriptor(GString *out, const char *descriptor)
 static void drop_run_marks(GString *name)
 {
     const char *lambda = strstr(name->str, "$$Lambda");
-    if (lambda && strpbrk(lambda, "+/")) {
+    if (lambda && strpbrk(lambda, "+/.")) {
         g_string_truncate(name, (size_t)(lambda - name->str) + strlen("$$Lambda"));
         return;
     }
