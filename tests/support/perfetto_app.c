@@ -123,7 +123,7 @@ static uint64_t add_list(App *app, const uint64_t *elements, size_t count)
 
 static uint64_t below(App *app, uint64_t end)
 {
-    return g_rand_int(app->random) % end;
+    return (uint64_t)g_rand_int_range(app->random, 0, (gint32)end);
 }
 
 static uint64_t shared_string(App *app)

@@ -15,18 +15,9 @@ Dump *open_trace(Proto *trace, unsigned dump)
     return opened;
 }
 
-bool says(const Heap *heap, const char *text)
-{
-    for (size_t i = 0; i < heap->note_count; i++)
-        if (strstr(heap_name(heap, heap->notes[i].text), text))
-            return true;
-    return false;
-}
-
 size_t load_damaged_copies(Proto *trace, size_t stride)
 {
     static const uint8_t flips[] = {0x01, 0x02, 0x08, 0x80, 0x7f};
-    g_autoptr(GString) owned = trace;
     size_t loaded = 0;
     for (size_t at = 0; at < trace->len; at += stride) {
         Proto *copy = g_string_new_len(trace->str, (gssize)trace->len);
@@ -39,5 +30,6 @@ size_t load_damaged_copies(Proto *trace, size_t stride)
             exercise_reader(dump->heap);
         loaded += dump != NULL;
     }
+    g_string_free(trace, true);
     return loaded;
 }

@@ -114,8 +114,8 @@ static void test_state_carries_over_packets(void **state)
     assert_false(heap->facts.incomplete);
     assert_string_equal(fields_of(heap, 100, false),
                         "own=@101 empty=null lost=? runtimeInternalObjects=@103");
-    assert_true(says(heap, "objects that the dump lacks: 1"));
-    assert_true(says(heap, "no field values"));
+    assert_true(notes_mention(heap, "objects that the dump lacks: 1"));
+    assert_true(notes_mention(heap, "no field values"));
     assert_true(heap_knows_field(heap, "empty"));
     assert_int_equal(heap->root_count, 2);
     assert_string_equal(heap_name(heap, heap->roots[1].detail), "zygote heap");
@@ -228,6 +228,9 @@ static void test_app_has_native_sizes_and_a_leak(void **state)
     assert_int_equal(bitset_count(matches, heap->count), 1);
     assert_int_equal(graph_retained(&dump->graph, (Object)bitset_next(matches, 0, heap->count)),
                      48 + (1 << 20));
+    auto_pages Bitset *inherited = bitset_new(heap->count);
+    heap->reader->predicate(heap, "zygote-heap", subjects, inherited);
+    assert_int_equal(bitset_count(inherited, heap->count), 1000 / 20 + 1);
     exercise_reader(heap);
 }
 
@@ -274,7 +277,7 @@ static void test_dumps_are_listed_by_process_and_time(void **state)
         assert_string_equal(heap_name(dump->heap, dump->heap->dumps[i]), expected[i].title);
         assert_int_equal(dump->heap->count, expected[i].objects);
         assert_int_equal(dump->heap->facts.incomplete, expected[i].trouble != NULL);
-        assert_true(!expected[i].trouble || says(dump->heap, expected[i].trouble));
+        assert_true(!expected[i].trouble || notes_mention(dump->heap, expected[i].trouble));
     }
     g_autoptr(GError) error = NULL;
     assert_null(dump_open(path, &(LoadOptions){.dump = 4}, NULL, &(Task){0}, &error));
@@ -307,6 +310,19 @@ static void test_mapping_is_that_of_the_code_or_the_process(void **state)
     assert_string_equal(fields_of(dump->heap, 1, false), "own=@2");
 }
 
+static void test_mapping_file_is_applied(void **state)
+{
+    (void)state;
+    static const char text[] = "com.example.Feed -> a:\n    int count -> b\n    java.util.List posts -> b\n";
+    const char *path = save_trace(
+        GRAPH(PB_OBJECT(1, 1, PB_TARGETS(2)), PB_OBJECT(2, 2, SIZE(8)), PB_TYPE(1, "a", PB_FIELDS(1)),
+              PB_TYPE(2, "java.lang.Class<a[]>", PB_KIND(PB_CLASS)), PB_FIELD_NAME(1, "c a.b")));
+    const char *mappings[] = {scratch_file("mapping.txt", text, strlen(text)), NULL};
+    g_autoptr(Dump) dump = open_dump_with(path, &(LoadOptions){.mappings = mappings});
+    assert_string_equal(class_of_id(dump->heap, 2), "java.lang.Class<com.example.Feed[]>");
+    assert_string_equal(fields_of(dump->heap, 1, false), "posts=@2");
+}
+
 static void test_malformed_objects_are_reported(void **state)
 {
     (void)state;
@@ -316,8 +332,8 @@ static void test_malformed_objects_are_reported(void **state)
                          PB_OBJECT(2, 1, PB_LIST(4, 1), PB_TARGETS(1, 1)), PB_OBJECT(2, 2, SIZE(8))),
                    0);
     assert_string_equal(fields_of(dump->heap, 1, false), "x=@2 #1=@2");
-    assert_true(says(dump->heap, "records are malformed: 1"));
-    assert_true(says(dump->heap, "the id of an earlier one, and so no retainers: 1"));
+    assert_true(notes_mention(dump->heap, "records are malformed: 1"));
+    assert_true(notes_mention(dump->heap, "the id of an earlier one, and so no retainers: 1"));
 }
 
 static void test_unpacking_is_bounded(void **state)
@@ -342,8 +358,8 @@ static void test_cut_trace_loads_what_is_there(void **state)
         g_autoptr(Dump) dump = open_trace(g_string_truncate(trace, trace->len * 2 / 3), 0);
         assert_in_range(dump->heap->count, 20000, 50000);
         assert_true(dump->heap->facts.incomplete);
-        assert_true(says(dump->heap, "Cut short"));
-        assert_true(says(dump->heap, "Field names are missing"));
+        assert_true(notes_mention(dump->heap, "Cut short"));
+        assert_true(notes_mention(dump->heap, "Field names are missing"));
     }
 }
 
@@ -369,6 +385,7 @@ int main(void)
         cmocka_unit_test(test_index_is_the_same_on_any_threads),
         cmocka_unit_test(test_dumps_are_listed_by_process_and_time),
         cmocka_unit_test(test_mapping_is_that_of_the_code_or_the_process),
+        cmocka_unit_test(test_mapping_file_is_applied),
         cmocka_unit_test(test_malformed_objects_are_reported),
         cmocka_unit_test(test_unpacking_is_bounded),
         cmocka_unit_test(test_cut_trace_loads_what_is_there),

@@ -106,9 +106,9 @@ static void test_trouble_is_reported(void **state)
     g_autoptr(Dump) dump = open_trace(
         PB_PACKET(3, 0, tables(), PROFILE(4, true, SAMPLES("", 0, pb_number(7, 1), sample(6, 1, 0)))), 0);
     assert_string_equal(folded(dump->heap), "main;(not in the trace) 100 1\n");
-    assert_true(says(dump->heap, "filled its buffer"));
-    assert_true(says(dump->heap, "packets were lost"));
-    assert_true(says(dump->heap, "the end of this dump is missing"));
+    assert_true(notes_mention(dump->heap, "filled its buffer"));
+    assert_true(notes_mention(dump->heap, "packets were lost"));
+    assert_true(notes_mention(dump->heap, "the end of this dump is missing"));
 }
 
 static Proto *symbols(const char *build, const char *inner)
@@ -142,6 +142,17 @@ static void test_symbols_and_mappings_name_inlined_calls(void **state)
     g_autoptr(Dump) dump = open_trace(symbolized(), 0);
     assert_string_equal(folded(dump->heap),
                         "main;outer;inner() 100 1\nFeed.load;Util.copy 200 2\nFeed.load | Util.copy 300 3\n");
+}
+
+static void test_mapping_file_names_methods(void **state)
+{
+    (void)state;
+    static const char text[] = "Feed -> a:\n    1:3:void open() -> b\n    6:8:void load() -> b\n";
+    const char *mappings[] = {scratch_file("mapping.txt", text, strlen(text)), NULL};
+    const char *path =
+        save_trace(PB_PACKET(3, 0, tables(), PROFILE(0, false, SAMPLES("", 0, sample(4, 1, 0)))));
+    g_autoptr(Dump) dump = open_dump_with(path, &(LoadOptions){.mappings = mappings});
+    assert_string_equal(folded(dump->heap), "Feed.load 100 1\n");
 }
 
 static void assert_demangles(const char *name, const char *expected)
@@ -207,6 +218,7 @@ int main(void)
         cmocka_unit_test(test_reset_forgets_stacks_but_not_bytes),
         cmocka_unit_test(test_trouble_is_reported),
         cmocka_unit_test(test_symbols_and_mappings_name_inlined_calls),
+        cmocka_unit_test(test_mapping_file_names_methods),
         cmocka_unit_test(test_cxx_names_are_demangled),
         cmocka_unit_test(test_explosive_names_stay_mangled),
         cmocka_unit_test(test_any_damage_is_survived),

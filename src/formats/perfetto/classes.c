@@ -1,14 +1,17 @@
 /* Turns types into classes. Types of one name, which several loaders can make, become one class. */
 #include "formats/perfetto/heap_graph.h"
 #include "formats/perfetto/library.h"
+#include "formats/storage.h"
 
 enum { STRING_TEXT = 2 };
 
 /* The type of the instances of a class object's class: one from the same location if there is one. */
 static uint32_t type_of_instances(const HeapGraph *graph, GHashTable *by_name, Object class_object)
 {
-    const GraphType *type = class_object == NO_OBJECT ? NULL : type_of(graph, class_object);
-    TypeName name = type_name_parse(type ? type->name : "");
+    if (class_object == NO_OBJECT)
+        return NO_TYPE;
+    const GraphType *type = type_of(graph, class_object);
+    TypeName name = type_name_parse(type->name);
     if (!name.class_object || name.array)
         return NO_TYPE;
     g_autofree char *key =
@@ -74,40 +77,28 @@ static void make_classes(HeapGraph *graph)
     for (uint32_t i = 0; i <= graph->type_table.count; i++) {
         GraphType *type = &graph->types[order[i]];
         type->class = make_class(graph, type, packages->pdata[type->location]);
-        type->storage_class = NO_CLASS;
-        type->container = role_is_container(builder_class_at(graph->builder, type->class)->role);
-        type->has_store =
-            !type->array &&
-            (type->container || builder_class_at(graph->builder, type->class)->role == ROLE_STORAGE);
+        Role role = builder_class_at(graph->builder, type->class)->role;
+        type->has_store = !type->array && (role_is_container(role) || role == ROLE_STORAGE);
     }
 }
 
-/* An array or a container in which another keeps its contents has a twin of its class that is folded away. */
-static void fold_stores(HeapGraph *graph, Object container)
+static void note_stores(const Columns *columns, Object container, Bitset *storage)
 {
-    Span span = columns_slots(&graph->columns, container);
-    for (uint32_t at = span.begin; at < span.end; at++) {
-        Object store = slot_object(graph->columns.slots[at], graph->columns.count);
-        if (store == NO_OBJECT || columns_field(&graph->columns, at).use != FIELD_STORE)
-            continue;
-        GraphType *type = type_of(graph, store);
-        if (type->container && type->storage_class == NO_CLASS) {
-            Class twin = *builder_class_at(graph->builder, type->class);
-            twin.role = ROLE_STORAGE;
-            type->storage_class = builder_class(graph->builder, twin);
-        }
-        if (type->container)
-            graph->builder->class_ids[store] = type->storage_class;
-    }
+    Span span = columns_slots(columns, container);
+    for (uint32_t at = span.begin; at < span.end; at++)
+        if (columns_field(columns, at).use == FIELD_STORE)
+            storage_note(storage, slot_object(columns->slots[at], columns->count));
 }
 
 void classes_assign(HeapGraph *graph)
 {
     find_missing_supers(graph);
     make_classes(graph);
-    for (Object object = 0; object < graph->columns.count; object++)
+    auto_pages Bitset *storage = bitset_new(graph->columns.count);
+    for (Object object = 0; object < graph->columns.count; object++) {
         graph->builder->class_ids[object] = type_of(graph, object)->class;
-    for (Object object = 0; object < graph->columns.count; object++)
         if (type_of(graph, object)->has_store)
-            fold_stores(graph, object);
+            note_stores(&graph->columns, object, storage);
+    }
+    storage_reclassify(graph->builder, storage);
 }

@@ -26,11 +26,12 @@ bool columns_attach(Columns *columns, const Heap *heap)
     *columns = (Columns){
         .count = heap->count,
         .ids = store_exactly(store, "perfetto.ids", sizeof(uint64_t), heap->count),
+        .heap_types = store_exactly(store, "perfetto.heaps", 1, heap->count),
         .first_slot = store_exactly(store, "perfetto.slots.first", sizeof(uint32_t), (size_t)heap->count + 1),
     };
     columns->slots = store_items(store, "perfetto.slots", sizeof(Slot), &columns->slot_count);
     columns->ref_slots = store_items(store, "perfetto.ref-slots", sizeof(uint32_t), &columns->ref_count);
     columns->fields = store_items(store, "perfetto.fields", sizeof(FieldRow), &columns->field_count);
     columns->numbers = store_items(store, "perfetto.numbers", sizeof(Number), &columns->number_count);
-    return heap->count == 0 || (columns->ids && columns->first_slot);
+    return heap->count == 0 || (columns->ids && columns->heap_types && columns->first_slot);
 }

@@ -76,9 +76,13 @@ typedef struct {
     int64_t value;
 } Number;
 
+/* HeapGraphObject.HeapType. */
+typedef enum { HEAP_UNKNOWN, HEAP_APP, HEAP_ZYGOTE, HEAP_BOOT_IMAGE } HeapType;
+
 typedef struct {
     Object count;
     const uint64_t *ids;
+    const uint8_t *heap_types;
     const uint32_t *first_slot; /* count + 1 of them */
     const Slot *slots;
     const uint32_t *ref_slots; /* the slot that each reference comes from */

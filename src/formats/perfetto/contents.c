@@ -2,7 +2,8 @@
 
 /* Walks of more steps are remembered, up to a number of them. */
 enum { LONG_WALK = 4096, MOST_REMEMBERED = 256 };
-enum { MOST_NODE_SLOTS = 16 };
+/* How far into a collection or a node its own fields are looked for. */
+enum { MOST_OWN_SLOTS = 256 };
 
 Value slot_value(const Columns *columns, uint32_t slot)
 {
@@ -15,24 +16,31 @@ Value slot_value(const Columns *columns, uint32_t slot)
     return value;
 }
 
+/* UINT32_MAX if it has none. */
+static uint32_t find_slot(const Columns *columns, Object object, bool (*has_use)(FieldUse))
+{
+    Span span = columns_slots(columns, object);
+    for (uint32_t at = span.begin; at < span.end && at - span.begin < MOST_OWN_SLOTS; at++)
+        if (has_use(columns_field(columns, at).use))
+            return at;
+    return UINT32_MAX;
+}
+
+static bool is_store(FieldUse use)
+{
+    return use == FIELD_STORE;
+}
+
 bool is_collection(const Heap *heap, Object object)
 {
-    return role_is_container(heap_role(heap, object)) && heap_class_of(heap, object)->tag != BARE_ARRAY;
+    return role_is_container(heap_role(heap, object)) && heap_class_of(heap, object)->tag != BARE_ARRAY &&
+           find_slot(columns_of(heap), object, is_store) != UINT32_MAX;
 }
 
 /* The nodes of weak maps are references to their keys. */
 static bool is_key(FieldUse use)
 {
     return use == FIELD_KEY || use == FIELD_REFERENT;
-}
-
-static Value key_of_node(const Columns *columns, Object node)
-{
-    Span span = columns_slots(columns, node);
-    for (uint32_t at = span.begin; at < span.end && at - span.begin < MOST_NODE_SLOTS; at++)
-        if (is_key(columns_field(columns, at).use))
-            return slot_value(columns, at);
-    return (Value){.kind = VALUE_UNKNOWN};
 }
 
 static Link entry_link(Value key)
@@ -63,7 +71,7 @@ Link contents_link(const Heap *heap, Object collection, Place place)
     if (is_key(field.use))
         return link_named(LINK_MEMBER, NULL);
     if (field.use == FIELD_VALUE && role == ROLE_MAP)
-        return entry_link(key_of_node(columns, place.holder));
+        return entry_link(slot_value(columns, find_slot(columns, place.holder, is_key)));
     if (field.use == FIELD_VALUE && role == ROLE_ARRAY)
         return link_indexed(LINK_ELEMENT, NO_INDEX);
     return link_named(LINK_INTERNAL, field.name ? heap_name(heap, field.name) : NULL);

@@ -26,7 +26,7 @@ typedef struct {
 
 Value slot_value(const Columns *columns, uint32_t slot);
 
-/* Whether the object is a collection, as opposed to a bare array or anything else. */
+/* Whether the object is a collection whose storage the reader can find. A bare array is none. */
 bool is_collection(const Heap *heap, Object object);
 
 /* What a place in a collection's storage is to the collection; LINK_INTERNAL if it is only plumbing. */

@@ -137,8 +137,8 @@ static void add_roots(const HeapGraph *graph, const uint32_t *mention)
     auto_pages Keyed *roots = pages_new(Keyed, graph->columns.count);
     size_t count = 0;
     for (Object object = 0; object < graph->columns.count; object++)
-        if (types[object] || graph->heap_types[object] == HEAP_ZYGOTE ||
-            graph->heap_types[object] == HEAP_BOOT_IMAGE)
+        if (types[object] || graph->columns.heap_types[object] == HEAP_ZYGOTE ||
+            graph->columns.heap_types[object] == HEAP_BOOT_IMAGE)
             roots[count++] = (Keyed){mention[object], object};
     sort_keyed(roots, count);
 
@@ -149,7 +149,7 @@ static void add_roots(const HeapGraph *graph, const uint32_t *mention)
     for (size_t i = 0; i < count; i++) {
         Object object = roots[i].item;
         size_t type = types[object] ? types[object] - 1 : ROOT_TYPE_VM_INTERNAL;
-        NameId detail = types[object] ? 0 : graph->heap_types[object] == HEAP_ZYGOTE ? zygote : image;
+        NameId detail = types[object] ? 0 : graph->columns.heap_types[object] == HEAP_ZYGOTE ? zygote : image;
         builder_add_root(builder, object, (Root){kinds[type], detail, root_types[type].sort}, 0);
     }
 }
@@ -232,6 +232,6 @@ bool heap_graph_load(const TraceLoad *load, GError **error)
     bool loaded = run_steps(&graph, error);
     types_clear(&graph);
     pages_free(graph.type_rows);
-    pages_free(graph.heap_types);
+
     return loaded;
 }

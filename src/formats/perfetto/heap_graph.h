@@ -32,12 +32,9 @@ typedef struct {
     bool class_object, array, cleaner;
 
     /* classes_assign */
-    ClassId class, storage_class;
-    bool container, has_store;
+    ClassId class;
+    bool has_store; /* it is a collection, or a node of one */
 } GraphType;
-
-/* HeapGraphObject.HeapType. */
-typedef enum { HEAP_UNKNOWN, HEAP_APP, HEAP_ZYGOTE, HEAP_BOOT_IMAGE } HeapType;
 
 typedef struct {
     const TraceLoad *load;
@@ -55,7 +52,7 @@ typedef struct {
     /* objects_read */
     Columns columns;
     uint32_t *type_rows; /* of each object */
-    uint8_t *heap_types; /* likewise */
+
     AddressMap addresses;
     size_t repeated_ids;
     _Atomic uint64_t missing_targets, malformed_objects;

@@ -136,60 +136,8 @@ void perfetto_outline(const Heap *heap, Object object, Outline *outline)
         return;
     if (heap_class_of(heap, object)->tag == BARE_ARRAY) {
         outline->length = slots.end - slots.begin;
-    } else if (is_collection(heap, object) && heap_has(heap, HAS_FIELD_NAMES)) {
+    } else if (is_collection(heap, object)) {
         g_autoptr(GArray) contents = contents_list(heap, object);
         outline->length = contents->len;
-    }
-}
-
-/* The class of this name and its subclasses, which come after it. */
-static Bitset *find_subclasses(const Heap *heap, const char *name)
-{
-    Bitset *classes = bitset_new(heap->class_count);
-    for (ClassId id = 0; id < heap->class_count; id++) {
-        const Class *class = heap_class(heap, id);
-        if (g_str_equal(heap_name(heap, class->name), name) ||
-            (class->super < id && bitset_has(classes, class->super)))
-            bitset_add(classes, id);
-    }
-    return classes;
-}
-
-/* What the first ActivityThread lists as running, or NULL if the dump does not show it. */
-static Bitset *find_running_services(const Heap *heap)
-{
-    auto_pages Bitset *threads = find_subclasses(heap, "android.app.ActivityThread");
-    for (Object object = 0; object < heap->count; object++) {
-        Value map = bitset_has(threads, heap_class_id(heap, object))
-                        ? heap_property(heap, object, "mServices")
-                        : (Value){.kind = VALUE_ABSENT};
-        if (map.kind != VALUE_OBJECT || !is_collection(heap, map.object))
-            continue;
-        Bitset *running = bitset_new(heap->count);
-        g_autoptr(GArray) contents = contents_list(heap, map.object);
-        for (size_t i = 0; i < contents->len; i++) {
-            Value service = slot_value(columns_of(heap), g_array_index(contents, Place, i).slot);
-            if (service.kind == VALUE_OBJECT)
-                bitset_add(running, service.object);
-        }
-        return running;
-    }
-    return NULL;
-}
-
-const char *const perfetto_predicates[] = {"unlisted-service", NULL};
-
-/* References alone show that a Service was destroyed. With packets lost, they prove nothing. */
-void perfetto_predicate(const Heap *heap, const char *name, Bitset *subjects, Bitset *matches)
-{
-    (void)name;
-    auto_pages Bitset *running = heap->facts.incomplete ? NULL : find_running_services(heap);
-    auto_pages Bitset *services = find_subclasses(heap, "android.app.Service");
-    for (Object object = 0; running && object < heap->count; object++) {
-        if (!bitset_has(services, heap_class_id(heap, object)))
-            continue;
-        bitset_add(subjects, object);
-        if (!bitset_has(running, object))
-            bitset_add(matches, object);
     }
 }

@@ -1,6 +1,8 @@
 /* A list of names here has a space before and after each. */
 #include "formats/perfetto/library.h"
 
+#include "formats/java_names.h"
+
 static const struct {
     const char *classes;
     Role role;
@@ -37,19 +39,15 @@ static const char lasting_classes[] =
     " java.lang.ClassLoader android.app.Application "
     "android.app.ActivityThread android.view.inputmethod.InputMethodManager ";
 
-static const char *const framework_prefixes[] = {
-    "java.",   "javax.",   "jdk.",    "sun.",     "android.", "androidx.", "com.android.",
-    "dalvik.", "libcore.", "kotlin.", "kotlinx.", "boolean[", "byte[",     "char[",
-    "short[",  "int[",     "long[",   "float[",   "double[",  NULL};
-
 static const char *const collection_prefixes[] = {
     "java.util.",           "java.lang.ThreadLocal$",   "android.util.",
     "androidx.collection.", "android.support.v4.util.", NULL};
 
 /* Among the fields that collections and their nodes declare. */
+static const char store_fields[] = " array elementData elements items queue table segments entryForNullKey "
+                                   "mArray mValues map backingMap m al first head root voidLink ";
 static const char *const collection_fields[] = {
-    [FIELD_STORE] = " array elementData elements items queue table segments entryForNullKey mArray mValues "
-                    "map backingMap m al first head root voidLink ",
+    [FIELD_STORE] = store_fields,
     [FIELD_NEXT] = " next left right ",
     [FIELD_KEY] = " key ",
     [FIELD_VALUE] = " value val item data ",
@@ -64,7 +62,7 @@ static const struct {
     {" java.lang.Class.superClass ", {.kind = LINK_INTERNAL, .use = FIELD_SUPERCLASS}},
     {" sun.misc.Cleaner.thunk ", {.kind = LINK_PROPERTY, .use = FIELD_CLEANER_THUNK}},
     {" libcore.util.NativeAllocationRegistry$CleanerThunk.this$0 ",
-     {.kind = LINK_PROPERTY, .use = FIELD_THUNK_REGISTRY}},
+     {.kind = LINK_VARIABLE, .use = FIELD_THUNK_REGISTRY}},
     {" sun.misc.Cleaner.next ", {.kind = LINK_INTERNAL, .use = FIELD_CLEANER_NEXT, .poor = true}},
     {" sun.misc.Cleaner.prev java.lang.ref.Reference.pendingNext java.lang.ref.Reference.queueNext "
      "java.lang.ref.FinalizerReference.next java.lang.ref.FinalizerReference.prev "
@@ -86,8 +84,8 @@ static char *as_list_item(const char *name)
 
 void library_describe_class(const char *name, Class *class)
 {
-    class->origin = has_any_prefix(name, framework_prefixes) ? ORIGIN_FRAMEWORK : ORIGIN_APP;
-    if (strstr(name, "$$Lambda") || strstr(name, "$$ExternalSyntheticLambda"))
+    class->origin = java_origin(name);
+    if (java_is_lambda(name))
         class->role = ROLE_FUNCTION;
     if (class->origin == ORIGIN_APP)
         return;
@@ -101,22 +99,25 @@ void library_describe_class(const char *name, Class *class)
     }
 }
 
-void library_describe_field(const char *qualified, FieldRow *field)
+static FieldUse use_in_collection(const char *name)
 {
+    g_autofree char *item = as_list_item(name);
+    FieldUse use = FIELD_STORE;
+    while (use < FIELD_BOOKKEEPING && !strstr(collection_fields[use], item))
+        use++;
+    return use;
+}
+
+FieldRow library_describe_field(const char *class, const char *name)
+{
+    g_autofree char *item = g_strconcat(" ", class, ".", name, " ", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(runtime_fields); i++)
+        if (strstr(runtime_fields[i].fields, item))
+            return runtime_fields[i].row;
     /* Beside its statics, a class object has the VM's own fields, such as its loader. */
-    bool internal = g_str_has_prefix(qualified, "java.lang.Class.") ||
-                    g_str_has_prefix(qualified, "java.lang.Object.shadow$");
-    *field = (FieldRow){.kind = internal ? LINK_INTERNAL : LINK_PROPERTY};
-    if (has_any_prefix(qualified, collection_prefixes)) {
-        g_autofree char *item = as_list_item(strrchr(qualified, '.') + 1);
-        field->use = FIELD_BOOKKEEPING;
-        for (FieldUse use = FIELD_STORE; use <= FIELD_VALUE; use++)
-            if (strstr(collection_fields[use], item))
-                field->use = use;
-    } else if (has_any_prefix(qualified, framework_prefixes)) {
-        g_autofree char *item = as_list_item(qualified);
-        for (size_t i = 0; i < G_N_ELEMENTS(runtime_fields); i++)
-            if (strstr(runtime_fields[i].fields, item))
-                *field = runtime_fields[i].row;
-    }
+    if (g_str_equal(class, "java.lang.Class") || g_str_has_prefix(name, "shadow$_"))
+        return (FieldRow){.kind = LINK_INTERNAL};
+    return (FieldRow){.kind = java_is_captured(class, name) ? LINK_VARIABLE : LINK_PROPERTY,
+                      .use = has_any_prefix(class, collection_prefixes) ? use_in_collection(name)
+                                                                        : FIELD_ORDINARY};
 }

@@ -7,7 +7,7 @@
 /* Sets what is known of a class by its name. The class already has what it inherits. */
 void library_describe_class(const char *name, Class *class);
 
-/* Sets a field's kind, use and marks by its name, `pkg.Class.field`. */
-void library_describe_field(const char *qualified, FieldRow *field);
+/* All of the row but its name. */
+FieldRow library_describe_field(const char *class, const char *name);
 
 #endif

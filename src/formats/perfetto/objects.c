@@ -27,6 +27,7 @@ typedef struct {
     HeapGraph *graph;
     Object *first_objects; /* of each part */
     uint64_t *ids;
+    uint8_t *heap_types;
     uint32_t *first_slot;
     Slot *slots;
     pthread_mutex_t lock;
@@ -118,7 +119,7 @@ static void measure_object(Decoding *decoding, Object object, const Record *reco
     HeapGraph *graph = decoding->graph;
     uint64_t delta = record_number(record, OBJECT_ID_DELTA), size = record_number(record, OBJECT_SIZE);
     decoding->ids[object] = delta ? delta : record_number(record, OBJECT_ID);
-    graph->heap_types[object] =
+    decoding->heap_types[object] =
         (uint8_t)(MIN(record_number(record, OBJECT_HEAP), HEAP_TYPE_BITS) |
                   (record_has(record, OBJECT_HEAP) ? SETS_HEAP_TYPE : 0) | (delta ? ID_IS_DELTA : 0));
     graph->type_rows[object] = id_table_row(&graph->type_table, record_number(record, OBJECT_TYPE));
@@ -143,7 +144,7 @@ static void measure_parts(void *context, size_t begin, size_t end)
  */
 static uint64_t add_up(Decoding *decoding, Object count)
 {
-    uint8_t *heap_types = decoding->graph->heap_types, heap_type = HEAP_UNKNOWN;
+    uint8_t *heap_types = decoding->heap_types, heap_type = HEAP_UNKNOWN;
     uint64_t *ids = decoding->ids, id = 0, slots = 0;
     uint32_t *first_slot = decoding->first_slot;
     for (Object object = 0; object < count; object++) {
@@ -323,10 +324,11 @@ bool objects_read(HeapGraph *graph, GError **error)
     Decoding decoding = {.graph = graph,
                          .first_objects = first_objects,
                          .ids = pages_new(uint64_t, count),
+                         .heap_types = pages_new(uint8_t, count),
                          .first_slot = pages_new(uint32_t, count + 1),
                          .lock = PTHREAD_MUTEX_INITIALIZER};
     graph->type_rows = pages_new(uint32_t, count);
-    graph->heap_types = pages_new(uint8_t, count);
+
     task_begin(task, "Reading objects", dump->parts->len);
     task_for(task, dump->parts->len, 1, measure_parts, &decoding);
 
@@ -334,6 +336,7 @@ bool objects_read(HeapGraph *graph, GError **error)
     columns->count = (Object)count;
     columns->slot_count = add_up(&decoding, columns->count);
     columns->ids = store_put(store, "perfetto.ids", decoding.ids, count * sizeof(uint64_t));
+    columns->heap_types = store_put(store, "perfetto.heaps", decoding.heap_types, count);
     columns->first_slot =
         store_put(store, "perfetto.slots.first", decoding.first_slot, (count + 1) * sizeof(uint32_t));
     return task_check(task, error) && read_slots(&decoding, error);

@@ -1,4 +1,6 @@
 libheaptui_a_SOURCES += \
+	src/formats/java_names.c \
+	src/formats/java_names.h \
 	src/formats/perfetto/catalog.c \
 	src/formats/perfetto/catalog.h \
 	src/formats/perfetto/classes.c \
@@ -21,6 +23,7 @@ libheaptui_a_SOURCES += \
 	src/formats/perfetto/load.h \
 	src/formats/perfetto/objects.c \
 	src/formats/perfetto/perfetto.c \
+	src/formats/perfetto/predicates.c \
 	src/formats/perfetto/processes.c \
 	src/formats/perfetto/processes.h \
 	src/formats/perfetto/proto.c \

@@ -23,7 +23,8 @@ static void describe_trace(const TraceLoad *load)
                       figure_count(load->trace->damaged).text, plural(load->trace->damaged));
 }
 
-static bool load_dump(Builder *builder, const Trace *trace, unsigned number, Task *task, GError **error)
+static bool load_dump(Builder *builder, const Trace *trace, const LoadOptions *options, Task *task,
+                      GError **error)
 {
     g_autoptr(GPtrArray) dumps = catalog_list(trace, task);
     if (!task_check(task, error))
@@ -38,11 +39,13 @@ static bool load_dump(Builder *builder, const Trace *trace, unsigned number, Tas
     g_auto(GStrv) titles = catalog_titles(dumps, processes);
     for (size_t i = 0; dumps->len > 1 && i < dumps->len; i++)
         builder_add_dump(builder, titles[i]);
-    if (number >= dumps->len)
+    if (options->dump >= dumps->len)
         return true; /* the caller reports it, as for any format */
 
-    const TraceDump *dump = dumps->pdata[number];
-    Renames *renames = renames_read(trace);
+    const TraceDump *dump = dumps->pdata[options->dump];
+    Renames *renames = renames_read(trace, options->mappings, error);
+    if (!renames)
+        return false;
     TraceLoad load = {builder, task, trace, dump, processes_find(processes, dump->pid), renames};
     if (dumps->len == 1)
         builder_note(builder, "Dump", "%s", titles[0]);
@@ -55,8 +58,7 @@ static bool load_dump(Builder *builder, const Trace *trace, unsigned number, Tas
 static bool load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error)
 {
     Trace trace;
-    bool loaded =
-        trace_read(&trace, file, task, error) && load_dump(builder, &trace, options->dump, task, error);
+    bool loaded = trace_read(&trace, file, task, error) && load_dump(builder, &trace, options, task, error);
     trace_clear(&trace);
     return loaded;
 }

@@ -1,5 +1,7 @@
 #include "formats/perfetto/renames.h"
 
+#include "formats/hprof/proguard.h"
+
 enum { MAPPING_PACKAGE = 1, MAPPING_CLASSES = 3, CLASS_FIELDS = 3, CLASS_METHODS = 4 };
 enum { OLD_NAME = 1, NEW_NAME = 2, FIRST_LINE = 3, LAST_LINE = 4 };
 
@@ -18,6 +20,7 @@ typedef struct {
 
 /* Each entry is there twice, under "PACKAGE NAME" and under " NAME". */
 struct Renames {
+    Proguard *files;
     GStringChunk *texts;
     GHashTable *classes, *fields;
     GHashTable *methods; /* to arrays of Method */
@@ -88,13 +91,16 @@ static void read_class(Renames *renames, const char *package, Bytes class)
     }
 }
 
-Renames *renames_read(const Trace *trace)
+Renames *renames_read(const Trace *trace, const char *const *mappings, GError **error)
 {
+    Proguard *files = NULL;
+    if (mappings && *mappings && !(files = proguard_read(mappings, error)))
+        return NULL;
     Renames *renames = g_new(Renames, 1);
-    *renames =
-        (Renames){g_string_chunk_new(1 << 16), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
+    *renames = (Renames){
+        files, g_string_chunk_new(1 << 16), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
     Bytes mapping, class;
     for (size_t at = 0; trace_next(trace, PACKET_RENAMES, &at, &mapping);) {
         g_autofree char *package = read_name(mapping, MAPPING_PACKAGE);
@@ -110,6 +116,8 @@ void renames_free(Renames *renames)
     g_hash_table_unref(renames->fields);
     g_hash_table_unref(renames->methods);
     g_string_chunk_free(renames->texts);
+    if (renames->files)
+        proguard_free(renames->files);
     g_free(renames);
 }
 
@@ -131,15 +139,31 @@ char *renames_type(const Renames *renames, const char *package, const char *name
     TypeName type = type_name_parse(name);
     g_autofree char *old = g_strndup(name + type.start, type.length);
     const char *class = look_up(renames->classes, package, old);
-    return g_strdup_printf("%.*s%s%s", (int)type.start, name, class ? class : old,
+    ProguardClass *members;
+    g_autofree char *by_file = class ? NULL : proguard_class(renames->files, old, &members);
+    return g_strdup_printf("%.*s%s%s", (int)type.start, name, class ? class : by_file,
                            name + type.start + type.length);
+}
+
+/* Looks up the class of `class.member` in the files. Returns its new name, or NULL if they lack it. */
+static char *class_in_files(const Renames *renames, const char *name, ProguardClass **members)
+{
+    const char *dot = renames->files ? strrchr(name, '.') : NULL;
+    g_autofree char *old = dot ? g_strndup(name, (size_t)(dot - name)) : NULL;
+    g_autofree char *class = old ? proguard_class(renames->files, old, members) : NULL;
+    return class && *members ? g_steal_pointer(&class) : NULL;
 }
 
 /* The dump does not say which app a field is from, so its process's own mapping is only preferred. */
 const char *renames_field(const Renames *renames, const char *package, const char *name)
 {
     const char *field = look_up(renames->fields, package, name);
-    return field ? field : look_up(renames->fields, NULL, name);
+    enum { HPROF_OBJECT_TYPE = 2 };
+    if (field || (field = look_up(renames->fields, NULL, name)))
+        return field;
+    ProguardClass *members;
+    g_autofree char *class = class_in_files(renames, name, &members);
+    return class ? proguard_field(members, strrchr(name, '.') + 1, HPROF_OBJECT_TYPE) : NULL;
 }
 
 /* Equal names are one pointer. */
@@ -155,13 +179,25 @@ static char *list_alternatives(const GArray *candidates)
     return g_strjoinv(" | ", (char **)names->pdata);
 }
 
+static bool add_method_in_files(const Renames *renames, const char *name, uint64_t line, GPtrArray *methods)
+{
+    ProguardClass *members;
+    g_autofree char *class = class_in_files(renames, name, &members);
+    if (class)
+        g_ptr_array_add(
+            methods,
+            g_strconcat(class, ".",
+                        proguard_method(members, strrchr(name, '.') + 1, &(int64_t){(uint32_t)line}), NULL));
+    return class != NULL;
+}
+
 /* Methods whose lines overlap were inlined into each other, and are listed from the innermost. */
 bool renames_method(const Renames *renames, const char *package, const char *name, uint64_t line,
                     GPtrArray *methods)
 {
     const GArray *candidates = look_up(renames->methods, package, name);
     if (!candidates)
-        return false;
+        return add_method_in_files(renames, name, line, methods);
     size_t found = 0;
     for (size_t i = line ? candidates->len : 0; i-- > 0 && found < MOST_INLINED;) {
         const Method *method = &g_array_index(candidates, Method, i);

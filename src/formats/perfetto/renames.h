@@ -1,4 +1,5 @@
-/* The deobfuscation packets of a trace: from the names that R8 or ProGuard gave to those in the source. */
+/* From the names that R8 or ProGuard gave to those in the source: by the trace's deobfuscation packets, and
+ * where they say nothing, by the user's mapping files. For one thread at a time. */
 #ifndef HEAPTUI_FORMATS_PERFETTO_RENAMES_H
 #define HEAPTUI_FORMATS_PERFETTO_RENAMES_H
 
@@ -6,7 +7,8 @@
 
 typedef struct Renames Renames;
 
-Renames *renames_read(const Trace *trace);
+/* `mappings` is NULL-ended, or NULL. Fails only if one of those files is bad. */
+Renames *renames_read(const Trace *trace, const char *const *mappings, GError **error);
 void renames_free(Renames *renames);
 
 /* Where `package` is NULL, the mapping of any app will do. */

@@ -131,7 +131,8 @@ static bool take_output(Unpacking *unpacking, Block *block, size_t written)
 {
     enum { LONGEST_STEP = 16 << 20 };
     block->size += written;
-    if ((unpacking->unpacked += written) > unpacking->allowed || task_cancelled(unpacking->task))
+    unpacking->unpacked += written;
+    if (unpacking->unpacked > unpacking->allowed || task_cancelled(unpacking->task))
         return false;
     if (block->size == block->room) {
         block->room += MIN(MAX(block->room, 6 * block->packed.body.size + 64), LONGEST_STEP);

@@ -28,11 +28,13 @@ static FieldRow read_field(const HeapGraph *graph, Bytes message)
 {
     g_autofree char *text = proto_text(message, STRING_TEXT);
     const char *qualified = strchr(text, ' ') ? strchr(text, ' ') + 1 : text;
-    const char *name = renames_field(graph->load->renames, graph->load->process->package, qualified);
+    const char *package = graph->load->process->package, *dot = strrchr(qualified, '.');
+    const char *name = renames_field(graph->load->renames, package, qualified);
     if (!name)
-        name = strrchr(qualified, '.') ? strrchr(qualified, '.') + 1 : qualified;
-    FieldRow field;
-    library_describe_field(qualified, &field);
+        name = dot ? dot + 1 : qualified;
+    g_autofree char *old_class = g_strndup(qualified, dot ? (size_t)(dot - qualified) : 0);
+    g_autofree char *class = renames_type(graph->load->renames, package, old_class);
+    FieldRow field = library_describe_field(class, name);
     field.name = builder_field_name(graph->builder, builder_text(graph->builder, name));
     return field;
 }
