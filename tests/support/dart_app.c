@@ -5,6 +5,7 @@
 #define APP "package:shop/main.dart"
 
 enum { MOST_ELEMENTS = 60, MOST_PRODUCTS = 40, LEAK_EVERY = 4, CHILD_SLOT = 5 };
+enum { BOX_FIELDS = 14, ELEMENT_FIELDS = 15 };
 
 typedef struct {
     DartWriter *writer;
@@ -51,6 +52,15 @@ static void add_product(App *app)
     }
 }
 
+/* Most fields of the framework's objects are null. */
+static DartId add_padded(DartWriter *writer, unsigned class, size_t fields, const DartId *first, size_t count)
+{
+    DartId slots[MAX(BOX_FIELDS, ELEMENT_FIELDS)];
+    for (size_t slot = 0; slot < fields; slot++)
+        slots[slot] = slot < count ? first[slot] : DART_NULL;
+    return dart_new(writer, class, slots, fields);
+}
+
 static DartId add_element(App *app, DartId parent, DartId state)
 {
     DartWriter *writer = app->writer;
@@ -63,17 +73,16 @@ static DartId add_element(App *app, DartId parent, DartId state)
     if (pick(app, 2)) /* the widget of an earlier frame */
         dart_new(writer, tile, DART_IDS(DART_NULL, product, DART_NULL, DART_UNBOXED));
     DartId size = dart_new(writer, dart_class(writer, "dart:ui", "Size", "_dx _dy"), DART_IDS(0, 0));
-    DartId box =
-        dart_new(writer,
-                 dart_class(writer, "package:flutter/src/rendering/box.dart", "RenderBox",
-                            "parentData _depth _owner _needsLayout _needsPaint _constraints _layer _size"),
-                 DART_IDS(DART_NULL, 0, DART_NULL, DART_FALSE, DART_FALSE, DART_NULL, DART_NULL, size));
+    unsigned class = dart_class(writer, "package:flutter/src/rendering/box.dart", "RenderBox",
+                                "_size _depth _needsLayout _needsPaint _wasRepaintBoundary _needsCompositing "
+                                "parentData _owner _constraints _layer _semantics _cachedSizes _child _clip");
+    DartId box = add_padded(writer, class, BOX_FIELDS,
+                            DART_IDS(size, DART_UNBOXED, DART_FALSE, DART_FALSE, DART_FALSE, DART_TRUE));
     DartId depth = dart_smi(writer, pick(app, 40));
-    return dart_new(
-        writer,
-        dart_class(writer, DART_FLUTTER, "SingleChildRenderObjectElement",
-                   "_parent _depth _widget _lifecycleState _renderObject _child _sibling _slot _dirty"),
-        DART_IDS(parent, depth, widget, app->active, box, DART_NULL, DART_NULL, DART_NULL, DART_FALSE));
+    class = dart_class(writer, DART_FLUTTER, "SingleChildRenderObjectElement",
+                       "_parent _depth _widget _lifecycleState _renderObject _child _sibling _slot _owner "
+                       "_parentBuildScope _notificationTree _inheritedElements _dependencies _ancestor _key");
+    return add_padded(writer, class, ELEMENT_FIELDS, DART_IDS(parent, depth, widget, app->active, box));
 }
 
 /* A binary tree under the page's own element. */
@@ -109,6 +118,16 @@ static void add_page(App *app, bool closed)
     }
 }
 
+/* As in a real snapshot, the VM's tables come first, and several of them hold the constants. */
+static void add_vm_roots(DartWriter *writer)
+{
+    static const char *const tables[] = {"group object store", "initial field table"};
+    DartId zero = dart_smi(writer, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        dart_add_root(writer, dart_named(writer, dart_class(writer, "", "Root slice", ""), tables[i],
+                                         DART_IDS(DART_NULL, DART_FALSE, DART_TRUE, zero)));
+}
+
 #define CONTENTS(array) (const DartId *)(void *)(array)->data, (array)->len
 
 size_t dart_write_app(DartWriter *writer, size_t objects)
@@ -126,6 +145,7 @@ size_t dart_write_app(DartWriter *writer, size_t objects)
                .listeners = listeners,
                .store = store,
                .notes = notes};
+    add_vm_roots(writer);
     app.active = dart_enum(writer, "_ElementLifecycle", 1, "active");
     app.defunct = dart_enum(writer, "_ElementLifecycle", 3, "defunct");
     DartId build = dart_function(writer, APP, "_ShopPageState", "build", DART_NULL);

@@ -224,17 +224,17 @@ void dart_read_property(const Heap *heap, const char *name, const Object *object
 {
     const Dart *dart = heap->reader_state;
     struct {
-        const Layout *layout;
+        uint64_t class_number;
         uint32_t slot;
     } recent[RECENT_CLASSES];
     size_t mask = count > 1 ? RECENT_CLASSES - 1 : 0;
-    memset(recent, 0, (mask + 1) * sizeof *recent);
+    memset(recent, 0xff, (mask + 1) * sizeof *recent);
     bool wants_length = g_str_equal(name, "length");
     for (size_t i = 0; i < count; i++) {
         Record record = dart_record(dart, objects[i]);
         size_t known = record.class_number & mask;
-        if (recent[known].layout != record.layout) {
-            recent[known].layout = record.layout;
+        if (recent[known].class_number != record.class_number) {
+            recent[known].class_number = record.class_number;
             recent[known].slot = find_slot(heap, record.layout, name);
         }
         int64_t length = wants_length ? length_of(dart, &record) : NO_INDEX;
