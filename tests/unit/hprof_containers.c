@@ -60,6 +60,23 @@ static void a_deque_wraps_around(void **state)
           "[0]=\"a\" [1]=\"b\" [2]=\"c\"", 3, "[1]");
 }
 
+static void a_tiny_list_has_no_array(void **state)
+{
+    Scene *scene = *state;
+    DEFINE("java.util.ImmutableCollections$List12", NULL, "Le0 Le1");
+    uint64_t none = NEW("java.lang.Object", {0});
+    check(scene, NEW("java.util.ImmutableCollections$List12", {"e0", scene->b}, {"e1", none}), "[0]=\"b\"", 1,
+          "[0]");
+}
+
+static void a_tiny_map_has_no_table(void **state)
+{
+    Scene *scene = *state;
+    DEFINE("java.util.Collections$SingletonMap", NULL, "Lk Lv");
+    check(scene, NEW("java.util.Collections$SingletonMap", {"k", scene->a}, {"v", scene->b}), "{\"a\"}=\"b\"",
+          1, "{\"a\"}");
+}
+
 static void an_old_linked_list_is_a_ring(void **state)
 {
     Scene *scene = *state;
@@ -197,6 +214,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(a_subclass_keeps_its_own_fields),
         SCENE_TEST(a_deque_wraps_around),
+        SCENE_TEST(a_tiny_list_has_no_array),
+        SCENE_TEST(a_tiny_map_has_no_table),
         SCENE_TEST(an_old_linked_list_is_a_ring),
         SCENE_TEST(a_hash_map_shows_boxed_keys_as_numbers),
         SCENE_TEST(a_linked_set_keeps_its_order),

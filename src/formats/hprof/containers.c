@@ -84,9 +84,19 @@ bool container_open(Container *container, const Java *java, Object object)
     return true;
 }
 
+/* A plain Object stands for a missing second element, and for what a sparse array has deleted. */
+static bool is_placeholder(const Java *java, Object object)
+{
+    return java_layout(java, object)->topmost && java_layout(java, object)->object != object;
+}
+
 /* How many places of the array are in use, gaps included. A pair is one place. */
 static uint32_t places_in_use(const Container *container)
 {
+    if (container->form == FORM_INLINE) {
+        Object second = part_object(container->java, &container->body, PART_NEXT);
+        return second == NO_OBJECT || is_placeholder(container->java, second) ? 1 : 2;
+    }
     int64_t room = container->array.length / (container->form == FORM_PAIRS ? 2 : 1);
     int64_t end = as_integer(java_part(container->java, &container->body, PART_END), -1);
     if (end >= 0 && end < room)
@@ -110,6 +120,9 @@ Value container_key_at(const Container *container, uint32_t index)
 
 static Entry entry_in_array(const Container *container, uint32_t place)
 {
+    if (container->form == FORM_INLINE)
+        return (Entry){java_part(container->java, &container->body, PART_KEY),
+                       java_part(container->java, &container->body, place ? PART_NEXT : PART_VALUE)};
     uint32_t index = container->form == FORM_PAIRS
                          ? 2 * place + 1
                          : (uint32_t)(((uint64_t)container->start + place) % MAX(container->array.length, 1));
@@ -122,8 +135,7 @@ static bool is_gap(const Container *container, Entry entry)
     if (container->body.layout->traits & TRAIT_GAPS)
         return entry.key.kind == VALUE_NULL ||
                (container->form != FORM_PAIRS && entry.value.kind == VALUE_NULL);
-    /* A sparse array marks what was deleted with a plain Object. */
-    return java_layout(container->java, as_object(entry.value))->topmost;
+    return is_placeholder(container->java, as_object(entry.value));
 }
 
 static size_t walk_array(const Container *container, GArray *places)

@@ -75,6 +75,7 @@ typedef enum {
 /* How a container keeps its contents. */
 typedef enum {
     FORM_NONE,
+    FORM_INLINE,   /* one or two entries in its own fields: the value, and the next */
     FORM_ARRAY,    /* a run of an array, which may wrap around */
     FORM_PAIRS,    /* keys and values by turns in one array */
     FORM_PARALLEL, /* an array of keys and one of values */
@@ -252,7 +253,7 @@ static inline Object java_target(const Java *java, const Body *body, uint64_t of
 SlotId java_slot_named(const Java *java, const Body *body, const char *name);
 
 /* VALUE_ABSENT for slot 0, and for an index past the end. */
-Value java_slot_value(const Java *java, const Body *body, SlotId slot);
+Value java_slot_value(const Java *java, const Body *body, SlotId id);
 Value java_element(const Java *java, const Body *array, uint64_t index);
 Value java_part(const Java *java, const Body *body, Part part);
 Value java_field(const Java *java, Object object, const char *name);

@@ -26,6 +26,8 @@ static const Structure structures[] = {
     {UTIL "ArrayList " UTIL "Vector " UTIL "PriorityQueue " CONCURRENT "PriorityBlockingQueue "
      CONCURRENT "CopyOnWriteArrayList " UTIL "ImmutableCollections$ListN", ROLE_ARRAY, FORM_ARRAY,
      {"elementData array queue elements", "size elementCount"}},
+    {UTIL "ImmutableCollections$List12 " UTIL "Collections$SingletonList", ROLE_ARRAY, FORM_INLINE,
+     {[PART_VALUE] = "e0 element", "e1"}},
     {UTIL "ArrayDeque", ROLE_ARRAY, FORM_ARRAY, {"elements", [PART_START] = "head", [PART_END] = "tail"}},
     {CONCURRENT "ArrayBlockingQueue", ROLE_ARRAY, FORM_ARRAY, {"items", "count", [PART_START] = "takeIndex"}},
     {UTIL "LinkedList " CONCURRENT "LinkedBlockingDeque", ROLE_ARRAY, FORM_CHAIN, {"first", "size count"}},
@@ -43,6 +45,8 @@ static const Structure structures[] = {
     {UTIL "Properties", ROLE_MAP, FORM_WRAPPER, {"map"}},
     {UTIL "IdentityHashMap " UTIL "ImmutableCollections$MapN", ROLE_MAP, FORM_PAIRS, {"table elementData"},
      TRAIT_GAPS},
+    {UTIL "ImmutableCollections$Map1 " UTIL "Collections$SingletonMap", ROLE_MAP, FORM_INLINE,
+     {[PART_KEY] = "k0 k", "v0 v"}},
     {UTIL "EnumMap", ROLE_MAP, FORM_PARALLEL, {"vals values", [PART_KEY] = "keyUniverse keys"}, TRAIT_GAPS},
     {CONCURRENT "ConcurrentHashMap", ROLE_MAP, FORM_HASH, {"table segments"}, TRAIT_GAPS},
     {CONCURRENT "ConcurrentSkipListMap", ROLE_MAP, FORM_CHAIN, {"head"}, TRAIT_GAPS},
@@ -54,6 +58,8 @@ static const Structure structures[] = {
     {UTIL "HashSet " UTIL "TreeSet " CONCURRENT "CopyOnWriteArraySet " CONCURRENT "ConcurrentSkipListSet "
      UTIL "Collections$SetFromMap", ROLE_SET, FORM_WRAPPER, {"map backingMap m al"}},
     {UTIL "ImmutableCollections$SetN", ROLE_SET, FORM_ARRAY, {"elements"}, TRAIT_GAPS},
+    {UTIL "ImmutableCollections$Set12 " UTIL "Collections$SingletonSet", ROLE_SET, FORM_INLINE,
+     {[PART_VALUE] = "e0 element", "e1"}},
     {ANDROID_UTIL("ArraySet"), ROLE_SET, FORM_ARRAY, {"mArray array", "mSize _size"}},
 
     {UTIL "HashMap$Node " UTIL "HashMap$Entry " UTIL "HashMap$HashMapEntry " UTIL "Hashtable$Entry "

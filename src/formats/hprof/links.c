@@ -85,6 +85,17 @@ Link link_of_entry(const Java *java, Value key)
 
 static Link link_of_place(const Heap *heap, const Place *place)
 {
+    const Java *java = heap->reader_state;
+    const Layout *layout = place->body.layout;
+    if (place->slot && layout->form == FORM_INLINE) {
+        bool value = place->slot == layout->parts[PART_VALUE],
+             second = place->slot == layout->parts[PART_NEXT];
+        if (value && layout->role == ROLE_MAP)
+            return link_of_entry(java, java_part(java, &place->body, PART_KEY));
+        if (value || second || place->slot == layout->parts[PART_KEY])
+            return layout->role == ROLE_ARRAY ? link_indexed(LINK_ELEMENT, second)
+                                              : link_named(LINK_MEMBER, NULL);
+    }
     if (place->slot)
         return link_of_slot(heap, &place->body, place->slot);
     return place->index == NO_INDEX ? link_to_class() : link_indexed(LINK_ELEMENT, place->index);

@@ -47,7 +47,7 @@ static Bytes trim(Bytes text)
 }
 
 /* Takes what comes before the first of the characters, and skips that character. */
-static Bytes take_until(Bytes *text, char one, char other)
+static Bytes take_until(Bytes *text, uint8_t one, uint8_t other)
 {
     size_t length = 0;
     while (length < text->size && text->data[length] != one && text->data[length] != other)
