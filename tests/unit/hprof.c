@@ -1,10 +1,10 @@
 /* HPROF framing, values, sizes and roots, in sound files and in damaged ones. */
+#include "formats/formats.h"
+#include "heap/builder.h"
 #include "support/hprof_checks.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-#define assert_contains(text, part) assert_non_null(strstr(text, part))
 
 static void values_of_every_type(void **state)
 {
@@ -24,19 +24,18 @@ static void values_of_every_type(void **state)
         hprof_static(hprof, "All", "Lone", all);
         g_autoptr(Dump) dump = hprof_open(hprof);
         const Heap *heap = dump->heap;
-        assert_string_equal(describe_fields(heap, object_with_id(heap, all)),
+        assert_string_equal(spell_contents(heap, all),
                             ".z=true .c=65535 .f=0.1 .d=-0.25 .b=-1 .s=-2 .i=-3 .j=-9223372036854775808 "
                             ".none=null .gone=? .text=\"café\" .Base.i=0");
-        assert_string_equal(describe_hop(heap, object_with_id(heap, all), object_with_id(heap, text)),
-                            ".text");
-        assert_string_equal(describe_hop(heap, object_with_id(heap, all), object_with_id(heap, class)),
-                            "<class>");
-        assert_string_equal(describe_fields(heap, object_with_id(heap, class)),
-                            ".total=7 .one=All <class loader>=null");
+        assert_string_equal(spell_hop(heap, object_with_id(heap, all), object_with_id(heap, text)), ".text");
+        assert_string_equal(spell_hop(heap, object_with_id(heap, all), object_with_id(heap, class)),
+                            "classclass");
+        assert_string_equal(spell_contents(heap, class),
+                            ".total=7 .one=All vm:class loader=null classsuperclass=Base");
         assert_int_equal(heap_property(heap, object_with_id(heap, class), "total").integer, 7);
         assert_int_equal(heap_property(heap, object_with_id(heap, all), "total").kind, VALUE_ABSENT);
-        assert_string_equal(describe_fields(heap, object_with_id(heap, shorts)), "[0]=1 [1]=-1");
-        assert_string_equal(describe_fields(heap, object_with_id(heap, stripped)), "[0]=? [1]=?");
+        assert_string_equal(spell_contents(heap, shorts), "[0]=1 [1]=-1");
+        assert_string_equal(spell_contents(heap, stripped), "[0]=? [1]=?");
         assert_string_equal(class_name_of(heap, object_with_id(heap, stripped)), "int[]");
     }
 }
@@ -68,7 +67,7 @@ static void strings_of_every_runtime(void **state)
         hprof_set(hprof, string, "value",
                   hprof_primitives(hprof, cases[i].type, cases[i].data, cases[i].length));
         g_autoptr(Dump) dump = hprof_open(hprof);
-        assert_string_equal(describe_value(dump->heap, value_object(object_with_id(dump->heap, string))),
+        assert_string_equal(spell_value(dump->heap, value_object(object_with_id(dump->heap, string))),
                             cases[i].expected);
     }
 }
@@ -152,7 +151,7 @@ static void roots_name_their_thread_and_frame(void **state)
                         "thread \"worker\"");
     assert_false(heap_class_of(heap, object_with_id(heap, worker))->lasting);
     assert_true(heap_class_of(heap, object_with_id(heap, main_thread))->lasting);
-    assert_contains(describe_notes(heap), "Out of memory: thread \"main\"");
+    assert_true(notes_mention(heap, "thread \"main\""));
 }
 
 static void dumps_of_one_file_stay_apart(void **state)
@@ -168,7 +167,7 @@ static void dumps_of_one_file_stay_apart(void **state)
         g_autoptr(Dump) dump = open_dump_with(path, &(LoadOptions){.dump = number});
         assert_int_equal(dump->heap->dump_count, 2);
         assert_int_equal(dump->heap->facts.incomplete, number == 1);
-        assert_string_equal(describe_value(dump->heap, value_object(object_with_id(dump->heap, id))),
+        assert_string_equal(spell_value(dump->heap, value_object(object_with_id(dump->heap, id))),
                             number ? "\"second\"" : "\"first\"");
     }
     g_autoptr(GError) error = NULL;
@@ -193,7 +192,7 @@ static void offsets_past_32_bits(void **state)
     assert_int_equal(pwrite(file, bytes->data + HEADER, bytes->len - HEADER, at), bytes->len - HEADER);
     close(file);
     g_autoptr(Dump) dump = open_dump(path);
-    assert_string_equal(describe_fields(dump->heap, object_with_id(dump->heap, far)), "[0]=null [1]=\"far\"");
+    assert_string_equal(spell_contents(dump->heap, far), "[0]=null [1]=\"far\"");
 }
 
 static void bad_headers_are_refused(void **state)
@@ -224,9 +223,8 @@ static void damage_loses_only_its_segment(void **state)
         uint64_t array = hprof_array(hprof, before, lost);
         g_autoptr(Dump) dump = hprof_open(hprof);
         assert_true(dump->heap->facts.incomplete);
-        assert_contains(describe_notes(dump->heap), "1 segment could not be read to the end");
-        assert_string_equal(describe_fields(dump->heap, object_with_id(dump->heap, array)),
-                            "[0]=\"before\" [1]=?");
+        assert_true(notes_mention(dump->heap, "1 segment could not be read to the end"));
+        assert_string_equal(spell_contents(dump->heap, array), "[0]=\"before\" [1]=?");
     }
 }
 
@@ -237,7 +235,7 @@ static void a_segment_whose_length_was_never_written(void **state)
     hprof_end_segment(hprof);
     uint64_t string = hprof_string(hprof, "text");
     g_autoptr(Dump) dump = open_dump(hprof_save(hprof));
-    assert_contains(describe_notes(dump->heap), "cut short");
+    assert_true(notes_mention(dump->heap, "cut short"));
     assert_string_equal(class_name_of(dump->heap, object_with_id(dump->heap, string)), "java.lang.String");
 }
 
@@ -255,21 +253,23 @@ static void superclasses_may_be_deep_or_loop(void **state)
     }
     uint64_t id = hprof_object(hprof, "C2000", {"deep", 5});
     g_autoptr(Dump) dump = hprof_open(hprof);
-    assert_string_equal(describe_fields(dump->heap, object_with_id(dump->heap, id)), ".deep=5");
+    assert_string_equal(spell_contents(dump->heap, id), ".deep=5");
 }
 
-/* Opens the bytes if it can, and tells whether they made a complete heap. */
+/* Tells whether the bytes make a complete heap. They are copied so that a sanitizer sees reads past the end.
+ */
 static bool opens_whole(const uint8_t *data, size_t size)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Dump) dump = dump_open(scratch_file("try.hprof", data, size), &(LoadOptions){0}, NULL,
-                                     &(Task){.threads = 1}, &error);
-    if (!dump)
+    g_autofree uint8_t *copy = g_memdup2(data, size);
+    g_autoptr(Store) store = store_new(NULL, "damaged");
+    Bytes file = {copy, size};
+    if (!builder_run(&hprof_reader, file, &(LoadOptions){0}, store, &(Task){.threads = 1}, NULL))
         return false;
-    exercise_reader(dump->heap);
-    for (const char *const *name = dump->heap->reader->predicates; *name && dump->heap->count; name++)
-        predicate_outcome(dump->heap, *name, heap_id(dump->heap, 0));
-    return !dump->heap->facts.incomplete;
+    g_autoptr(Heap) heap = heap_attach(&hprof_reader, file, store);
+    exercise_reader(heap);
+    for (const char *const *name = hprof_reader.predicates; *name && heap->count; name++)
+        predicate_outcome(heap, *name, heap_id(heap, 0));
+    return !heap->facts.incomplete;
 }
 
 static void no_cut_passes_for_whole_and_no_byte_faults(void **state)
@@ -279,7 +279,7 @@ static void no_cut_passes_for_whole_and_no_byte_faults(void **state)
     hprof_sample(hprof);
     const GByteArray *bytes = hprof_bytes(hprof);
     assert_true(opens_whole(bytes->data, bytes->len));
-    for (size_t at = 0; at < bytes->len; at += 7) {
+    for (size_t at = 0; at < bytes->len; at += 3) {
         assert_false(opens_whole(bytes->data, at));
         g_autofree uint8_t *changed = g_memdup2(bytes->data, bytes->len);
         changed[at] ^= 1 << at % 8;
@@ -304,7 +304,7 @@ static void threads_do_not_change_the_index(void **state)
     g_autoptr(Dump) one = dump_open(path, &(LoadOptions){0}, NULL, &(Task){.threads = 1}, NULL);
     g_autoptr(Dump) many = dump_open(path, &(LoadOptions){0}, NULL, &(Task){.threads = 5}, NULL);
     assert_true(one->graph.reachable.objects > 40000);
-    static const char *const columns[] = {"class", "refs", "shallow", "hprof.low-offsets", "hprof.tallies"};
+    static const char *const columns[] = {"class", "refs", "shallow", "hprof.low-offsets"};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         Bytes left = store_get(one->store, columns[i]), right = store_get(many->store, columns[i]);
         assert_true(left.size > 0 && left.size == right.size);

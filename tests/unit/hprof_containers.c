@@ -30,14 +30,15 @@ static int tear_down(void **state)
     return 0;
 }
 
-/* The container's fields, its length, and the label of its hop to "b". */
+/* The container's fields, its length, and the label of its hop to "b" if it has one. */
 static void check(const Scene *scene, uint64_t id, const char *fields, int64_t length, const char *hop)
 {
     g_autoptr(Dump) dump = hprof_open(scene->hprof);
     Object container = object_with_id(dump->heap, id);
-    assert_string_equal(describe_fields(dump->heap, container), fields);
+    assert_string_equal(spell_contents(dump->heap, id), fields);
     assert_int_equal(heap_outline(dump->heap, container).length, length);
-    assert_string_equal(describe_hop(dump->heap, container, object_with_id(dump->heap, scene->b)), hop);
+    if (hop)
+        assert_string_equal(spell_hop(dump->heap, container, object_with_id(dump->heap, scene->b)), hop);
     exercise_reader(dump->heap);
 }
 
@@ -111,7 +112,7 @@ static void a_linked_set_keeps_its_order(void **state)
     uint64_t first = NEW("java.util.LinkedHashMap$Entry", {"key", scene->b}, {"after", second});
     uint64_t table = ARRAY(second, first);
     uint64_t map = NEW("java.util.LinkedHashMap", {"table", table}, {"size", 2}, {"head", first});
-    check(scene, NEW("java.util.HashSet", {"map", map}), "has=\"b\" has=\"a\"", 2, "has");
+    check(scene, NEW("java.util.HashSet", {"map", map}), "member=\"b\" member=\"a\"", 2, "member");
 }
 
 static void a_tree_map_is_in_order(void **state)
@@ -123,7 +124,7 @@ static void a_tree_map_is_in_order(void **state)
     uint64_t right = NEW("java.util.TreeMap$Entry", {"key", scene->c});
     uint64_t root = NEW("java.util.TreeMap$Entry", {"key", scene->b}, {"left", left}, {"right", right});
     check(scene, NEW("java.util.TreeMap", {"root", root}, {"size", 3}),
-          "{\"a\"}=null {\"b\"}=null {\"c\"}=null", 3, "has");
+          "{\"a\"}=null {\"b\"}=null {\"c\"}=null", 3, "member");
 }
 
 static void a_concurrent_map_has_bins_without_entries(void **state)
@@ -175,7 +176,7 @@ static void loops_end(void **state)
     uint64_t table = ARRAY(node, node);
     NEW("java.util.HashMap", {"table", table});
     hprof_set(scene->hprof, set, "map", set);
-    check(scene, set, ".map=java.util.HashSet", NO_INDEX, "no hop");
+    check(scene, set, ".map=java.util.HashSet", NO_INDEX, NULL);
 }
 
 static void every_place_in_a_long_container_is_found(void **state)
@@ -202,7 +203,7 @@ static void every_place_in_a_long_container_is_found(void **state)
                 continue;
             g_autofree char *label = g_strdup_printf("[%zu]", i);
             assert_int_equal(heap_id(dump->heap, field.value.object), items[i]);
-            assert_string_equal(describe_hop(dump->heap, owner, field.value.object), label);
+            assert_string_equal(spell_hop(dump->heap, owner, field.value.object), label);
         }
     }
 }

@@ -141,13 +141,12 @@ static void check_values(const Case *test)
         if (field.value.kind == VALUE_OBJECT)
             assert_int_equal(heap_id(heap, field.value.object), g_ascii_strtoull(value, NULL, 16));
         else
-            assert_string_equal(describe_value(heap, field.value), value);
+            assert_string_equal(spell_value(heap, field.value), value);
     }
     if (odd) {
         Object object = object_with_id(heap, id_in(odd, "instance"));
         assert_string_equal(class_name_of(heap, object), TEXT(odd, "name"));
-        assert_string_equal(describe_value(heap, heap_property(heap, object, TEXT(odd, "field"))),
-                            "\"中文 😀\"");
+        assert_string_equal(spell_value(heap, heap_property(heap, object, TEXT(odd, "field"))), "\"中文 😀\"");
     }
 }
 
@@ -189,7 +188,7 @@ static void check_containers(const Case *test)
             if (fields[i].link.kind < LINK_ELEMENT || fields[i].link.kind > LINK_ENTRY)
                 continue;
             if (entries++ == 0 && fields[i].value.kind == VALUE_OBJECT)
-                assert_string_not_equal(describe_hop(heap, object, fields[i].value.object), "no hop");
+                assert_null(strstr(spell_hop(heap, object, fields[i].value.object), "vm:"));
         }
         assert_int_equal(entries, heap_outline(heap, object).length);
         Value size = heap_property(heap, object, "size");

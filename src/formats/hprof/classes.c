@@ -89,9 +89,9 @@ static bool is_made_up(const char *field)
 /* `entry` starts with the field's name and type. */
 static Slot make_slot(Maker *maker, const NewClass *class, Bytes entry, bool of_instance)
 {
-    const Records *records = &maker->load->records;
-    Slot slot = {.type = bytes_u8(entry, records->id_size), .declarer = class->loaded.name};
-    g_autofree char *written = records_string(records, read_id(entry, 0, records->id_size));
+    const Framing *framing = &maker->load->framing;
+    Slot slot = {.type = bytes_u8(entry, framing->id_size), .declarer = class->loaded.name};
+    g_autofree char *written = framing_string(framing, read_id(entry, 0, framing->id_size));
     const char *name = written ? proguard_field(class->renames, written, slot.type) : "(unnamed)";
     slot.name = place_name(maker, name, true);
     if (is_made_up(name)) {
@@ -106,7 +106,7 @@ static Slot make_slot(Maker *maker, const NewClass *class, Bytes entry, bool of_
 
 static void add_fields(Maker *maker, NewClass *class, Bytes list)
 {
-    unsigned id_size = maker->load->records.id_size;
+    unsigned id_size = maker->load->framing.id_size;
     Layout *layout = &class->layout;
     SlotId first_own = maker->slots->len;
     for (size_t i = bytes_be16(list, 0); i-- > 0;) {
@@ -122,7 +122,7 @@ static void add_fields(Maker *maker, NewClass *class, Bytes list)
  * superclass and its loader too. */
 static void add_statics(Maker *maker, NewClass *class, Bytes record, ClassRecord lists)
 {
-    unsigned id_size = maker->load->records.id_size;
+    unsigned id_size = maker->load->framing.id_size;
     Layout *layout = &class->layout;
     uint32_t end = layout->static_bytes = (uint32_t)lists.fields;
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(Slot));
@@ -159,12 +159,7 @@ static uint32_t finish_class(Maker *maker, NewClass *new, ClassId super)
                    .role = layout->role,
                    .origin = known_origin(new->name),
                    .lasting = (layout->traits & TRAIT_LASTING) != 0};
-    new->loaded.instances = new->loaded.storage = new->loaded.lasting = builder_class(load->builder, class);
-
-    Class variant = class;
-    variant.role = ROLE_STORAGE;
-    if (layout->form != FORM_NONE || layout->role == ROLE_ARRAY)
-        new->loaded.storage = builder_class(load->builder, variant);
+    new->loaded.instances = new->loaded.lasting = builder_class(load->builder, class);
     class.lasting = true;
     if (layout->traits & (TRAIT_THREAD | TRAIT_ACTIVITY | TRAIT_VIEW))
         new->loaded.lasting = builder_class(load->builder, class);
@@ -190,7 +185,7 @@ static uint32_t make_bare_class(Maker *maker, const char *name)
 static char *real_name(Load *load, uint64_t id, ProguardClass **renames)
 {
     g_autofree char *written =
-        records_class_name(&load->records, records_find(&load->records, DIRECTORY_CLASSES, id));
+        framing_class_name(&load->framing, framing_find(&load->framing, DIRECTORY_CLASSES, id));
     if (!written)
         return g_strdup_printf("(class 0x%" G_GINT64_MODIFIER "x)", id);
     char *name = proguard_class(load->proguard, written, renames);
@@ -202,7 +197,7 @@ static char *real_name(Load *load, uint64_t id, ProguardClass **renames)
 static uint32_t make_class(Maker *maker, size_t place, uint32_t super)
 {
     Load *load = maker->load;
-    unsigned id_size = load->records.id_size;
+    unsigned id_size = load->framing.id_size;
     Bytes record = class_record(load, place);
     ClassRecord lists = class_record_measure(record, id_size);
     NewClass class = {.layout = g_array_index(maker->layouts, Layout, super),
@@ -224,7 +219,7 @@ static uint32_t make_class(Maker *maker, size_t place, uint32_t super)
  * broken where it closes. */
 static void make_with_superclasses(Maker *maker, uint32_t place, GArray *waiting)
 {
-    unsigned id_size = maker->load->records.id_size;
+    unsigned id_size = maker->load->framing.id_size;
     uint32_t super = maker->numbers[place];
     while (super == UNMADE) {
         maker->numbers[place] = BEING_MADE;
@@ -247,7 +242,7 @@ static void make_recorded_classes(Maker *maker)
     Load *load = maker->load;
     g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t place = 0; place < load->class_objects->len; place++) {
-        Keyed entry = {read_id(class_record(load, place), 1, load->records.id_size), place};
+        Keyed entry = {read_id(class_record(load, place), 1, load->framing.id_size), place};
         g_array_append_val(maker->records, entry);
     }
     sort_keyed((Keyed *)(void *)maker->records->data, maker->records->len);
@@ -264,7 +259,7 @@ static void make_recorded_classes(Maker *maker)
 static void make_missing_classes(Maker *maker)
 {
     Load *load = maker->load;
-    const GArray *named = load->records.directories[DIRECTORY_CLASSES];
+    const GArray *named = load->framing.directories[DIRECTORY_CLASSES];
     for (size_t i = 0; i < named->len; i++) {
         uint64_t id = g_array_index(named, Keyed, i).key;
         ProguardClass *renames;
@@ -289,10 +284,16 @@ static void pin_sticky_classes(Maker *maker)
     for (size_t i = 0; i < load->roots->len; i++) {
         uint64_t at = g_array_index(load->roots, uint64_t, i);
         if (bytes_u8(load->java.file, at) == TAG_STICKY_CLASS) {
-            uint32_t class = class_with_id(load, read_id(load->java.file, at + 1, load->records.id_size));
+            uint32_t class = class_with_id(load, read_id(load->java.file, at + 1, load->framing.id_size));
             g_array_index(maker->layouts, Layout, class).pinned = true;
         }
     }
+}
+
+void load_see_classes(Load *load)
+{
+    load->java.classes = builder_class_at(load->builder, 0);
+    load->java.class_count = (size_t)(builder_class_at(load->builder, NO_CLASS) - load->java.classes) + 1;
 }
 
 void hprof_read_classes(Load *load)
@@ -318,6 +319,5 @@ void hprof_read_classes(Load *load)
     java->slots = store_put_copy(store, "hprof.slots", slots->data, slots->len * sizeof(Slot));
     java->name_bytes = names->len;
     java->names = store_put_copy(store, "hprof.names", names->str, names->len);
-    java->classes = builder_class_at(load->builder, 0);
-    java->class_count = (size_t)(builder_class_at(load->builder, NO_CLASS) - java->classes) + 1;
+    load_see_classes(load);
 }

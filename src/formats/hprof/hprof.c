@@ -12,7 +12,7 @@ static void *attach(const Heap *heap)
         .count = heap->count,
         .addresses = address_map_attach(store),
         .low_offsets = store_exactly(store, "hprof.low-offsets", sizeof(uint32_t), heap->count),
-        .tallies = store_exactly(store, "hprof.tallies", sizeof(uint32_t), heap->file.size / TALLY_BYTES + 1),
+        .waypoints = waypoints_attach(store),
         .class_ids = heap->class_ids,
         .classes = heap->classes,
         .class_count = heap->class_count,
@@ -24,8 +24,7 @@ static void *attach(const Heap *heap)
     java.slots = store_items(store, "hprof.slots", sizeof(Slot), &java.slot_count);
     java.names = store_items(store, "hprof.names", 1, &java.name_bytes);
     if (!dialect || (dialect->id_size != 4 && dialect->id_size != 8) || (java.count && !java.low_offsets) ||
-        !java.tallies || !java.layout_count || !java.slot_count || !java.name_bytes ||
-        java.names[java.name_bytes - 1] != '\0')
+        !java.layout_count || !java.slot_count || !java.name_bytes || java.names[java.name_bytes - 1] != '\0')
         return NULL;
     java.dialect = *dialect;
     java.walks = walk_cache_new();
@@ -51,7 +50,7 @@ static bool text(const Heap *heap, Object object, size_t limit, GString *out)
 const Reader hprof_reader = {
     .name = "hprof",
     .hexadecimal_ids = true,
-    .recognise = records_recognise,
+    .recognise = framing_recognise,
     .load = hprof_load,
     .attach = attach,
     .detach = detach,

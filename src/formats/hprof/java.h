@@ -4,7 +4,8 @@
 #ifndef HEAPTUI_FORMATS_HPROF_JAVA_H
 #define HEAPTUI_FORMATS_HPROF_JAVA_H
 
-#include "formats/hprof/records.h"
+#include "formats/hprof/framing.h"
+#include "formats/waypoints.h"
 #include "heap/address_map.h"
 
 /* The sub-records that are objects. */
@@ -124,9 +125,6 @@ typedef struct {
     uint32_t traits;     /* of any class */
 } Dialect;
 
-/* The bytes of an object array between two tallies. */
-enum { TALLY_BYTES = 1024 };
-
 /* Android's heaps, by the letters that its dumps use. */
 enum { HEAP_DEFAULT = 0, HEAP_APP = 'A', HEAP_IMAGE = 'I', HEAP_ZYGOTE = 'Z' };
 
@@ -149,8 +147,7 @@ typedef struct {
     AddressMap addresses;
     const uint32_t *low_offsets; /* of each object's sub-record */
     Runs high_offsets, heaps;
-    /* For each TALLY_BYTES of the file that start in an object array, its references before that point. */
-    const uint32_t *tallies;
+    Waypoints waypoints; /* in object arrays */
 
     const ClassId *class_ids;
     const Class *classes;

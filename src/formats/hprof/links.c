@@ -20,28 +20,12 @@ static SlotId slot_of_reference(const Java *java, const Body *body, uint32_t ord
     return 0;
 }
 
-/* Starts from the last tally that is not past the reference, so no array is walked for long. */
-static int64_t index_of_reference(const Java *java, const Body *array, uint32_t ordinal)
+static int64_t index_of_reference(const Java *java, Object object, const Body *array, uint32_t ordinal)
 {
     unsigned id_size = java->dialect.id_size;
-    if (array->values.size < id_size)
-        return NO_INDEX;
-    uint64_t start = (uint64_t)(array->values.data - java->file.data), index = 0;
-    uint64_t first = (start + TALLY_BYTES - 1) / TALLY_BYTES, low = first;
-    uint64_t high = (start + array->values.size - id_size) / TALLY_BYTES + 1;
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (java->tallies[middle] <= ordinal)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low > first) {
-        index = ((low - 1) * TALLY_BYTES - start + id_size - 1) / id_size;
-        ordinal -= java->tallies[low - 1];
-    }
-    for (; index < array->values.size / id_size; index++)
-        if (java_target(java, array, index * id_size) != NO_OBJECT && ordinal-- == 0)
+    Waypoint from = waypoint_before_ref(java->waypoints, (Waypoint){.object = object}, ordinal);
+    for (uint64_t index = from.index; index < array->values.size / id_size; index++)
+        if (java_target(java, array, index * id_size) != NO_OBJECT && from.ordinal++ == ordinal)
             return (int64_t)index;
     return NO_INDEX;
 }
@@ -52,7 +36,7 @@ static Place find_place(const Heap *heap, Object holder, RefId ref)
     uint32_t ordinal = heap_ordinal(heap, holder, ref);
     Place place = {java_body(java, holder), .index = NO_INDEX};
     if (place.body.tag == TAG_OBJECT_ARRAY)
-        place.index = index_of_reference(java, &place.body, ordinal);
+        place.index = index_of_reference(java, holder, &place.body, ordinal);
     else
         place.slot = slot_of_reference(java, &place.body, ordinal);
     return place;

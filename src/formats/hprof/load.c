@@ -13,7 +13,7 @@ static void read_addresses(void *context, Object begin, Object end, uint64_t *ad
 
 static void list_dumps(Load *load)
 {
-    const GArray *dumps = load->records.dumps;
+    const GArray *dumps = load->framing.dumps;
     for (size_t i = 0; dumps->len > 1 && i < dumps->len; i++) {
         const DumpExtent *dump = &g_array_index(dumps, DumpExtent, i);
         g_autofree char *title = g_strdup_printf("heap dump of %s%s", figure_size(dump->bytes).text,
@@ -27,12 +27,12 @@ static void note_origin(Load *load)
     Builder *builder = load->builder;
     const Sizes *sizes = &load->sizes;
     g_autofree char *format =
-        g_strdup_printf("HPROF %s%s", load->records.version, sizes->android ? " (Android)" : "");
+        g_strdup_printf("HPROF %s%s", load->framing.version, sizes->android ? " (Android)" : "");
     builder->facts.format = builder_text(builder, format);
     builder->facts.has = HAS_OBJECTS | HAS_FIELD_NAMES | HAS_VALUES | HAS_TEXT;
 
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((int64_t)(load->records.milliseconds / 1000));
-    g_autofree char *when = time && load->records.milliseconds ? g_date_time_format(time, "%F %T UTC") : NULL;
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((int64_t)(load->framing.milliseconds / 1000));
+    g_autofree char *when = time && load->framing.milliseconds ? g_date_time_format(time, "%F %T UTC") : NULL;
     if (when)
         builder_note(builder, "Taken", "%s", when);
     if (!sizes->android)
@@ -48,7 +48,7 @@ static void note_losses(Load *load, bool cut_short, size_t repeats)
 {
     Builder *builder = load->builder;
     /* The cut itself leaves one segment with half a sub-record. */
-    Bytes last = g_array_index(load->records.segments, Bytes, load->records.segments->len - 1);
+    Bytes last = g_array_index(load->framing.segments, Bytes, load->framing.segments->len - 1);
     bool damaged = load->damaged_segments > 0 &&
                    !(cut_short && load->first_damage >= (uint64_t)(last.data - load->java.file.data));
     builder->facts.incomplete = cut_short || damaged || load->misfits > 0;
@@ -75,7 +75,7 @@ static bool read_dump(Load *load, unsigned dump, GError **error)
     Java *java = &load->java;
     Store *store = load->builder->store;
     size_t repeats;
-    java->dialect.id_size = load->records.id_size;
+    java->dialect.id_size = load->framing.id_size;
     if (!hprof_find_objects(load, error))
         return false;
     java->addresses = address_map_build(store, java->count, read_addresses, java, load->task, &repeats);
@@ -91,7 +91,7 @@ static bool read_dump(Load *load, unsigned dump, GError **error)
     if (load->main_thread != NO_OBJECT)
         load_mark_lasting(load, load->main_thread);
     android_finish_load(load);
-    note_losses(load, g_array_index(load->records.dumps, DumpExtent, dump).cut_short, repeats);
+    note_losses(load, g_array_index(load->framing.dumps, DumpExtent, dump).cut_short, repeats);
     store_put_copy(store, "hprof.dialect", &java->dialect, sizeof(Dialect));
     return true;
 }
@@ -114,8 +114,8 @@ bool hprof_load(Builder *builder, Bytes file, const LoadOptions *options, Task *
                  .classes = classes,
                  .class_index = class_index,
                  .main_thread = NO_OBJECT};
-    bool loaded = records_read(&load.records, file, options->dump, task, error) &&
+    bool loaded = framing_read(&load.framing, file, options->dump, task, error) &&
                   read_dump(&load, options->dump, error);
-    records_clear(&load.records);
+    framing_clear(&load.framing);
     return loaded;
 }

@@ -10,7 +10,7 @@
 typedef struct {
     NameId name;
     ClassId instances;
-    ClassId storage, lasting; /* for those instances that turn out to be so */
+    ClassId lasting; /* for those instances that turn out to be so */
     uint32_t recorded_size;
     uint32_t reference_count; /* among its instances' fields */
     uint32_t size;            /* of an instance in the heap */
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Builder *builder;
     Task *task;
-    Records records;
+    Framing framing;
     Proguard *proguard;
     Java java;
 
@@ -58,6 +58,9 @@ ClassRecord class_record_measure(Bytes from_tag, unsigned id_size);
 
 /* classes.c: makes the layouts and the heap's classes. */
 void hprof_read_classes(Load *load);
+
+/* Points load->java at the builder's classes, which move when one is added. */
+void load_see_classes(Load *load);
 
 /* The number of the class with this id or name; 0 if there is none. */
 uint32_t class_with_id(const Load *load, uint64_t id);

@@ -87,7 +87,7 @@ static void add_object(Batch *batch, uint64_t offset, uint8_t tag, uint32_t heap
 /* Returns how many bytes made sense. */
 static size_t read_segment(const Load *load, Batch *batch, Bytes segment)
 {
-    unsigned id_size = load->records.id_size;
+    unsigned id_size = load->framing.id_size;
     uint64_t start = (uint64_t)(segment.data - load->java.file.data);
     uint32_t heap = HEAP_DEFAULT;
     size_t at = 0, reported = 0;
@@ -127,7 +127,7 @@ static void read_batch(void *context, size_t number, size_t end)
     Batch batch = search->batches[number];
     batch.low_offsets = g_new(uint32_t, batch.bytes / SMALLEST_OBJECT + 1);
     for (size_t i = batch.first_segment; i < batch.end_segment; i++) {
-        Bytes segment = g_array_index(load->records.segments, Bytes, i);
+        Bytes segment = g_array_index(load->framing.segments, Bytes, i);
         size_t understood = read_segment(load, &batch, segment);
         if (understood < segment.size && batch.damaged_segments++ == 0)
             batch.first_damage = (uint64_t)(segment.data - load->java.file.data) + understood;
@@ -212,7 +212,7 @@ static void join_batches(Load *load, const GArray *batches)
 bool hprof_find_objects(Load *load, GError **error)
 {
     uint64_t bytes = 0, count = 0;
-    g_autoptr(GArray) batches = make_batches(load->records.segments, &bytes);
+    g_autoptr(GArray) batches = make_batches(load->framing.segments, &bytes);
     Search search = {load, (Batch *)(void *)batches->data};
     task_begin(load->task, "Finding objects", bytes);
     task_each(load->task, batches->len, read_batch, &search);

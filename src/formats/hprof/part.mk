@@ -5,6 +5,8 @@ libheaptui_a_SOURCES += \
 	src/formats/hprof/containers.c \
 	src/formats/hprof/containers.h \
 	src/formats/hprof/fields.c \
+	src/formats/hprof/framing.c \
+	src/formats/hprof/framing.h \
 	src/formats/hprof/hprof.c \
 	src/formats/hprof/inspect.h \
 	src/formats/hprof/java.c \
@@ -16,8 +18,6 @@ libheaptui_a_SOURCES += \
 	src/formats/hprof/objects.c \
 	src/formats/hprof/proguard.c \
 	src/formats/hprof/proguard.h \
-	src/formats/hprof/records.c \
-	src/formats/hprof/records.h \
 	src/formats/hprof/references.c \
 	src/formats/hprof/roots.c \
 	src/formats/hprof/sizes.c \

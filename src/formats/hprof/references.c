@@ -2,12 +2,14 @@
  * lead to an object of the dump, in their order, and then one to its class. links.c counts on that order. */
 #include "formats/hprof/load.h"
 
-enum { RECENT_CLASSES = 256, FOLD_GRAIN = 1 << 16 };
+#include "formats/storage.h"
+
+enum { RECENT_CLASSES = 256 };
 
 typedef struct {
     Load *load;
-    uint32_t *tallies;
-    atomic_uchar *is_storage; /* of each object */
+    WaypointLog *waypoints;
+    Bitset *storage;
 } Pass;
 
 typedef struct {
@@ -56,19 +58,18 @@ static inline void scan_slots(const Pass *pass, const Java *java, const Body *bo
             continue;
         sink_add(sink, target, slot->marks);
         if (slot->storage)
-            atomic_store_explicit(&pass->is_storage[target], true, memory_order_relaxed);
+            storage_note(pass->storage, target);
     }
 }
 
-static inline void scan_elements(const Pass *pass, const Java *java, const Body *array, RefSink *sink)
+static inline void scan_elements(const Pass *pass, const Java *java, Object object, const Body *array,
+                                 RefSink *sink)
 {
-    unsigned id_size = java->dialect.id_size;
-    uint64_t start = (uint64_t)(array->values.data - java->file.data);
     size_t before = sink->count;
-    for (uint64_t offset = 0; offset < array->values.size; offset += id_size) {
-        if ((start + offset) % TALLY_BYTES < id_size)
-            pass->tallies[(start + offset) / TALLY_BYTES] = (uint32_t)(sink->count - before);
-        Object target = java_target(java, array, offset);
+    for (uint64_t index = 0; index < array->length; index++) {
+        if (index % WAYPOINT_STRIDE == 0 && index > 0)
+            waypoint_log_add(pass->waypoints, (Waypoint){0, index, object, (uint32_t)(sink->count - before)});
+        Object target = java_target(java, array, index * java->dialect.id_size);
         if (target != NO_OBJECT)
             sink_add(sink, target, 0);
     }
@@ -97,7 +98,7 @@ static void scan_objects(void *context, Object begin, Object end, RefSink *sink)
         Body body = java_body_at(&java, at, layout);
         builder_set_shallow(load->builder, object, shallow_size(&load->sizes, &body, class));
         if (body.tag == TAG_OBJECT_ARRAY)
-            scan_elements(pass, &java, &body, sink);
+            scan_elements(pass, &java, object, &body, sink);
         else
             scan_slots(pass, &java, &body, sink);
         if (body.tag == TAG_INSTANCE)
@@ -112,34 +113,17 @@ static void scan_objects(void *context, Object begin, Object end, RefSink *sink)
     load->misfits += misfits;
 }
 
-/* An array, or a container, that a container keeps its contents in gets the class that folds it away. */
-static void fold_storage(void *context, size_t begin, size_t end)
-{
-    const Pass *pass = context;
-    const Load *load = pass->load;
-    ClassId *class_ids = load->builder->class_ids;
-    for (size_t object = begin; object < end; object++) {
-        const LoadedClass *class =
-            &g_array_index(load->classes, LoadedClass, load->java.classes[class_ids[object]].tag);
-        bool storage = atomic_load_explicit(&pass->is_storage[object], memory_order_relaxed);
-        class_ids[object] =
-            storage && class_ids[object] == class->instances ? class->storage : class_ids[object];
-    }
-}
-
 bool hprof_read_references(Load *load, GError **error)
 {
     Java *java = &load->java;
-    size_t tally_count = java->file.size / TALLY_BYTES + 1;
-    auto_pages uint32_t *tallies = pages_new(uint32_t, tally_count);
-    auto_pages atomic_uchar *is_storage = pages_new(atomic_uchar, java->count);
-    Pass pass = {load, tallies, is_storage};
+    g_autoptr(WaypointLog) waypoints = waypoint_log_new(java->count);
+    auto_pages Bitset *storage = bitset_new(java->count);
+    Pass pass = {load, waypoints, storage};
     if (!builder_scan(load->builder, java->file.size / java->dialect.id_size, scan_objects, &pass, load->task,
                       error))
         return false;
-    java->tallies = store_put(load->builder->store, "hprof.tallies", g_steal_pointer(&tallies),
-                              tally_count * sizeof(uint32_t));
-    task_begin(load->task, "Folding collections", java->count);
-    task_for(load->task, java->count, FOLD_GRAIN, fold_storage, &pass);
-    return task_check(load->task, error);
+    waypoints_put(waypoints, load->builder->store);
+    storage_reclassify(load->builder, storage);
+    load_see_classes(load);
+    return true;
 }

@@ -59,17 +59,17 @@ static RootRecord read_root(const Load *load, size_t number)
 /* Appends "Class.method(File.java:12)", or nothing if the trace has no such frame. */
 static bool append_frame(const Load *load, uint32_t trace_serial, uint32_t number, GString *out)
 {
-    const Records *records = &load->records;
-    unsigned id_size = records->id_size;
-    Bytes trace = records_find(records, DIRECTORY_TRACES, trace_serial);
+    const Framing *framing = &load->framing;
+    unsigned id_size = framing->id_size;
+    Bytes trace = framing_find(framing, DIRECTORY_TRACES, trace_serial);
     if (number >= bytes_be32(trace, 8))
         return false;
     Bytes frame =
-        records_find(records, DIRECTORY_FRAMES, read_id(trace, 12 + (uint64_t)number * id_size, id_size));
-    Bytes load_class = records_find(records, DIRECTORY_CLASS_SERIALS, bytes_be32(frame, 4 * id_size));
-    g_autofree char *written_class = records_class_name(records, load_class);
-    g_autofree char *written_method = records_string(records, read_id(frame, id_size, id_size));
-    g_autofree char *file = records_string(records, read_id(frame, 3 * id_size, id_size));
+        framing_find(framing, DIRECTORY_FRAMES, read_id(trace, 12 + (uint64_t)number * id_size, id_size));
+    Bytes load_class = framing_find(framing, DIRECTORY_CLASS_SERIALS, bytes_be32(frame, 4 * id_size));
+    g_autofree char *written_class = framing_class_name(framing, load_class);
+    g_autofree char *written_method = framing_string(framing, read_id(frame, id_size, id_size));
+    g_autofree char *file = framing_string(framing, read_id(frame, 3 * id_size, id_size));
     if (frame.size == 0 || !written_class || !written_method)
         return false;
 

@@ -50,9 +50,9 @@ static Sizes find_model(const Load *load)
     Sizes sizes = {.header = 8, .array_header = 12, .reference = 4, .alignment = 8};
     /* hprof-conv changes the version, but not the sizes. */
     sizes.android =
-        g_str_equal(load->records.version, "1.0.3") || class_named(load, "dalvik.system.VMRuntime");
+        g_str_equal(load->framing.version, "1.0.3") || class_named(load, "dalvik.system.VMRuntime");
     if (sizes.android || read_stated_sizes(load, "jdk.internal.misc.Unsafe", &sizes) ||
-        read_stated_sizes(load, "sun.misc.Unsafe", &sizes) || load->records.id_size == 4)
+        read_stated_sizes(load, "sun.misc.Unsafe", &sizes) || load->framing.id_size == 4)
         return sizes;
     if (wide_arrays_overlap(&load->java))
         return (Sizes){.header = 12, .array_header = 16, .reference = 4, .alignment = 8};
@@ -66,7 +66,7 @@ void hprof_find_sizes(Load *load)
     for (size_t i = 0; i < load->classes->len; i++) {
         LoadedClass *class = &g_array_index(load->classes, LoadedClass, i);
         uint64_t references = class->reference_count;
-        uint64_t fields = load->java.layouts[i].field_bytes - references * load->records.id_size;
+        uint64_t fields = load->java.layouts[i].field_bytes - references * load->framing.id_size;
         class->size =
             sizes->android && class->recorded_size
                 ? class->recorded_size

@@ -1,6 +1,6 @@
 /* The framing of an HPROF file: its header, its dumps, and the records that give names and stack traces. */
-#ifndef HEAPTUI_FORMATS_HPROF_RECORDS_H
-#define HEAPTUI_FORMATS_HPROF_RECORDS_H
+#ifndef HEAPTUI_FORMATS_HPROF_FRAMING_H
+#define HEAPTUI_FORMATS_HPROF_FRAMING_H
 
 #include "base/bytes.h"
 #include "base/task.h"
@@ -28,26 +28,26 @@ typedef struct {
     GArray *segments;                     /* Bytes: the sub-records of the chosen dump */
     GArray *bodies;                       /* Bytes */
     GArray *directories[DIRECTORY_COUNT]; /* Keyed, in order: a key and its place in `bodies` */
-} Records;
+} Framing;
 
 static inline uint64_t read_id(Bytes bytes, uint64_t at, unsigned id_size)
 {
     return id_size == 8 ? bytes_be64(bytes, at) : bytes_be32(bytes, at);
 }
 
-bool records_recognise(Bytes start);
+bool framing_recognise(Bytes start);
 
-/* Fails if the file has no such dump. Clear the records either way. */
-bool records_read(Records *records, Bytes file, unsigned dump, Task *task, GError **error);
-void records_clear(Records *records);
+/* Fails if the file has no such dump. Clear the framing either way. */
+bool framing_read(Framing *framing, Bytes file, unsigned dump, Task *task, GError **error);
+void framing_clear(Framing *framing);
 
 /* The record's body; no bytes if there is none. */
-Bytes records_find(const Records *records, Directory directory, uint64_t key);
+Bytes framing_find(const Framing *framing, Directory directory, uint64_t key);
 
 /* A string record as UTF-8, to be freed; NULL if there is none. */
-char *records_string(const Records *records, uint64_t id);
+char *framing_string(const Framing *framing, uint64_t id);
 
 /* The name in a load-class record as Java source spells it, to be freed; NULL if there is none. */
-char *records_class_name(const Records *records, Bytes load_class);
+char *framing_class_name(const Framing *framing, Bytes load_class);
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/hprof/records.h"
+#include "formats/hprof/framing.h"
 
 #include "base/sort.h"
 #include "formats/hprof/java.h"
@@ -17,12 +17,12 @@ enum {
     RECORD_DUMP_END = 0x2c,
 };
 
-bool records_recognise(Bytes start)
+bool framing_recognise(Bytes start)
 {
     return bytes_match(start, 0, MAGIC);
 }
 
-static bool read_header(Records *records, Bytes file, GError **error)
+static bool read_header(Framing *framing, Bytes file, GError **error)
 {
     static const char *const versions[] = {"1.0.1", "1.0.2", "1.0.3"};
     size_t at = strlen(MAGIC);
@@ -32,34 +32,34 @@ static bool read_header(Records *records, Bytes file, GError **error)
         return failure(error, "is a text profile; run the hprof agent with format=b");
     for (size_t i = 0; i < G_N_ELEMENTS(versions); i++)
         if (bytes_match(file, at, versions[i]) && bytes_u8(file, at + 5) == '\0')
-            records->version = versions[i];
-    if (!records->version)
+            framing->version = versions[i];
+    if (!framing->version)
         return failure(error, "is of an HPROF version other than 1.0.1, 1.0.2 and 1.0.3");
-    records->id_size = bytes_be32(file, at + 6);
-    records->milliseconds = bytes_be64(file, at + 10);
-    if (records->id_size != 4 && records->id_size != 8)
-        return failure(error, "is corrupt: its ids are said to take %u bytes, not 4 or 8", records->id_size);
+    framing->id_size = bytes_be32(file, at + 6);
+    framing->milliseconds = bytes_be64(file, at + 10);
+    if (framing->id_size != 4 && framing->id_size != 8)
+        return failure(error, "is corrupt: its ids are said to take %u bytes, not 4 or 8", framing->id_size);
     return true;
 }
 
-static void enter(Records *records, Directory directory, uint64_t key, Bytes body)
+static void enter(Framing *framing, Directory directory, uint64_t key, Bytes body)
 {
-    Keyed entry = {key, records->bodies->len};
-    g_array_append_val(records->directories[directory], entry);
-    g_array_append_val(records->bodies, body);
+    Keyed entry = {key, framing->bodies->len};
+    g_array_append_val(framing->directories[directory], entry);
+    g_array_append_val(framing->bodies, body);
 }
 
-static void enter_record(Records *records, uint8_t tag, Bytes body)
+static void enter_record(Framing *framing, uint8_t tag, Bytes body)
 {
-    unsigned id_size = records->id_size;
+    unsigned id_size = framing->id_size;
     if (tag == RECORD_STRING || tag == RECORD_FRAME) {
-        enter(records, tag == RECORD_STRING ? DIRECTORY_STRINGS : DIRECTORY_FRAMES, read_id(body, 0, id_size),
+        enter(framing, tag == RECORD_STRING ? DIRECTORY_STRINGS : DIRECTORY_FRAMES, read_id(body, 0, id_size),
               body);
     } else if (tag == RECORD_LOAD_CLASS) {
-        enter(records, DIRECTORY_CLASS_SERIALS, bytes_be32(body, 0), body);
-        enter(records, DIRECTORY_CLASSES, read_id(body, 4, id_size), body);
+        enter(framing, DIRECTORY_CLASS_SERIALS, bytes_be32(body, 0), body);
+        enter(framing, DIRECTORY_CLASSES, read_id(body, 4, id_size), body);
     } else if (tag == RECORD_TRACE) {
-        enter(records, DIRECTORY_TRACES, bytes_be32(body, 0), body);
+        enter(framing, DIRECTORY_TRACES, bytes_be32(body, 0), body);
     }
 }
 
@@ -87,7 +87,7 @@ static bool is_unfinished(const Cursor *cursor, uint32_t length)
 }
 
 /* Returns whether the file ends inside a record. */
-static bool read_body(Records *records, Bytes file, unsigned chosen, Task *task)
+static bool read_body(Framing *framing, Bytes file, unsigned chosen, Task *task)
 {
     Cursor cursor = {file, HEADER_BYTES};
     DumpExtent *open = NULL;
@@ -104,16 +104,16 @@ static bool read_body(Records *records, Bytes file, unsigned chosen, Task *task)
         cursor_take(&cursor, length);
         if (of_dump) {
             if (!open || tag == RECORD_DUMP) {
-                g_array_append_val(records->dumps, ((DumpExtent){.cut_short = true}));
-                open = &g_array_index(records->dumps, DumpExtent, records->dumps->len - 1);
+                g_array_append_val(framing->dumps, ((DumpExtent){.cut_short = true}));
+                open = &g_array_index(framing->dumps, DumpExtent, framing->dumps->len - 1);
             }
             open->bytes += body.size;
-            if (records->dumps->len - 1 == chosen) {
-                g_array_append_val(records->segments, body);
-                bodies_before_end = records->bodies->len;
+            if (framing->dumps->len - 1 == chosen) {
+                g_array_append_val(framing->segments, body);
+                bodies_before_end = framing->bodies->len;
             }
         } else if (!cursor.overrun) {
-            enter_record(records, tag, body);
+            enter_record(framing, tag, body);
         }
         if (open && !cursor.overrun && (tag == RECORD_DUMP || tag == RECORD_DUMP_END)) {
             open->cut_short = false;
@@ -121,54 +121,54 @@ static bool read_body(Records *records, Bytes file, unsigned chosen, Task *task)
         }
     }
     for (size_t i = 0; i < DIRECTORY_COUNT; i++)
-        sort_directory(records->directories[i], bodies_before_end);
+        sort_directory(framing->directories[i], bodies_before_end);
     return cursor.overrun || cursor_left(&cursor) > 0;
 }
 
-bool records_read(Records *records, Bytes file, unsigned dump, Task *task, GError **error)
+bool framing_read(Framing *framing, Bytes file, unsigned dump, Task *task, GError **error)
 {
-    *records = (Records){.dumps = g_array_new(false, false, sizeof(DumpExtent)),
+    *framing = (Framing){.dumps = g_array_new(false, false, sizeof(DumpExtent)),
                          .segments = g_array_new(false, false, sizeof(Bytes)),
                          .bodies = g_array_new(false, false, sizeof(Bytes))};
     for (size_t i = 0; i < DIRECTORY_COUNT; i++)
-        records->directories[i] = g_array_new(false, false, sizeof(Keyed));
-    if (!read_header(records, file, error))
+        framing->directories[i] = g_array_new(false, false, sizeof(Keyed));
+    if (!read_header(framing, file, error))
         return false;
-    bool cut_short = read_body(records, file, dump, task);
+    bool cut_short = read_body(framing, file, dump, task);
     if (!task_check(task, error))
         return false;
-    if (records->dumps->len == 0)
+    if (framing->dumps->len == 0)
         return failure(error, cut_short ? "is cut short before its first object"
                                         : "is an HPROF file without a heap dump");
-    if (dump >= records->dumps->len)
-        return failure(error, "has no dump %u; it holds %u", dump + 1, records->dumps->len);
+    if (dump >= framing->dumps->len)
+        return failure(error, "has no dump %u; it holds %u", dump + 1, framing->dumps->len);
     return true;
 }
 
-void records_clear(Records *records)
+void framing_clear(Framing *framing)
 {
-    g_array_unref(records->dumps);
-    g_array_unref(records->segments);
-    g_array_unref(records->bodies);
+    g_array_unref(framing->dumps);
+    g_array_unref(framing->segments);
+    g_array_unref(framing->bodies);
     for (size_t i = 0; i < DIRECTORY_COUNT; i++)
-        g_array_unref(records->directories[i]);
+        g_array_unref(framing->directories[i]);
 }
 
-Bytes records_find(const Records *records, Directory directory, uint64_t key)
+Bytes framing_find(const Framing *framing, Directory directory, uint64_t key)
 {
-    const Keyed *entries = (const Keyed *)(void *)records->directories[directory]->data;
-    size_t count = records->directories[directory]->len, at = keyed_lower_bound(entries, count, key);
-    return at < count && entries[at].key == key ? g_array_index(records->bodies, Bytes, entries[at].item)
+    const Keyed *entries = (const Keyed *)(void *)framing->directories[directory]->data;
+    size_t count = framing->directories[directory]->len, at = keyed_lower_bound(entries, count, key);
+    return at < count && entries[at].key == key ? g_array_index(framing->bodies, Bytes, entries[at].item)
                                                 : (Bytes){0};
 }
 
-char *records_string(const Records *records, uint64_t id)
+char *framing_string(const Framing *framing, uint64_t id)
 {
-    Bytes body = records_find(records, DIRECTORY_STRINGS, id);
-    if (body.size <= records->id_size)
+    Bytes body = framing_find(framing, DIRECTORY_STRINGS, id);
+    if (body.size <= framing->id_size)
         return NULL;
     GString *text = g_string_sized_new(MIN(body.size, LONGEST_NAME));
-    append_modified_utf8(text, bytes_slice(body, records->id_size, LONGEST_NAME));
+    append_modified_utf8(text, bytes_slice(body, framing->id_size, LONGEST_NAME));
     return g_string_free(text, false);
 }
 
@@ -199,11 +199,11 @@ static void drop_run_marks(GString *name)
         g_string_truncate(name, (size_t)(address - name->str));
 }
 
-char *records_class_name(const Records *records, Bytes load_class)
+char *framing_class_name(const Framing *framing, Bytes load_class)
 {
-    unsigned id_size = records->id_size;
+    unsigned id_size = framing->id_size;
     g_autofree char *written =
-        load_class.size ? records_string(records, read_id(load_class, 8 + id_size, id_size)) : NULL;
+        load_class.size ? framing_string(framing, read_id(load_class, 8 + id_size, id_size)) : NULL;
     if (!written)
         return NULL;
     size_t dimensions = strspn(written, "[");
