@@ -221,6 +221,24 @@ static void a_future_holds_the_frame_that_awaits_it(void **state)
     assert_hop(frame, local, "variable[1]");
 }
 
+static void names_the_fields_of_records(void **state)
+{
+    (void)state;
+    DartId a = thing("A"), b = thing("B");
+    DartId names =
+        dart_fixed_list(writer, DART_IDS(dart_latin1(writer, "left"), dart_latin1(writer, "right")));
+    DartId shapes = dart_fixed_list(writer, DART_IDS(dart_fixed_list(writer, NULL, 0), names));
+    dart_add_root(writer, instance("", "ObjectStore", "record_field_names_", DART_IDS(shapes)));
+    DartId named =
+        instance("dart:core", "_Record", "", DART_IDS(dart_smi(writer, 1 << 16 | 3), a, b, DART_TRUE));
+    DartId shapeless = instance("dart:core", "_Record", "", DART_IDS(a, b));
+    open_holding(DART_IDS(named, shapeless));
+    assert_fields(named, ".$1=A .left=B .right=true");
+    assert_int_equal(object_at(heap, at(named), "$1"), at(a));
+    assert_hop(named, b, ".left");
+    assert_fields(shapeless, ".[0]=A .[1]=B");
+}
+
 static void weak_slots_keep_nothing_alive(void **state)
 {
     (void)state;
@@ -410,6 +428,7 @@ int main(void)
         TEST(pages_and_labels_long_lists_with_gaps),
         TEST(names_closures_by_their_functions),
         TEST(a_future_holds_the_frame_that_awaits_it),
+        TEST(names_the_fields_of_records),
         TEST(weak_slots_keep_nothing_alive),
         TEST(an_expando_value_needs_its_key_and_its_table),
         TEST(isolates_hold_statics_and_stacks),

@@ -19,7 +19,6 @@ bool dart_record_has_shape(const Dart *dart, const Record *record)
 
 static Link link_in_record(const Heap *heap, const Record *record, uint64_t names, uint64_t slot)
 {
-    static const char *const positional[] = {"$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9"};
     const Dart *dart = heap->reader_state;
     if (slot == 0)
         return link_named(LINK_INTERNAL, "shape");
@@ -28,9 +27,8 @@ static Link link_in_record(const Heap *heap, const Record *record, uint64_t name
     if (at < dart->record_name_count && dart->record_names[at].key == key)
         return link_named(LINK_PROPERTY, heap_name(heap, dart->record_names[at].item));
     bool named_elsewhere = names && dart->record_name_count == 0;
-    return slot <= G_N_ELEMENTS(positional) && !named_elsewhere
-               ? link_named(LINK_PROPERTY, positional[slot - 1])
-               : link_indexed(LINK_PROPERTY, (int64_t)slot);
+    return slot <= NAMED_POSITIONS && !named_elsewhere ? link_named(LINK_PROPERTY, dart_positions[slot - 1])
+                                                       : link_indexed(LINK_PROPERTY, (int64_t)slot);
 }
 
 Link dart_link_of_slot(const Heap *heap, const Record *record, uint64_t slot)

@@ -106,5 +106,7 @@ void dart_name_record_fields(Load *load, const Record *object_store)
             name->item = builder_field_name(load->builder, builder_text(load->builder, text));
         }
     }
+    for (size_t i = 0; i < NAMED_POSITIONS; i++)
+        builder_field_name(load->builder, builder_text(load->builder, dart_positions[i]));
     store_put_copy(load->builder->store, "dart.record-names", names->data, names->len * sizeof(Keyed));
 }

@@ -2,6 +2,8 @@
 
 enum { REPLACEMENT = 0xfffd };
 
+const char *const dart_positions[NAMED_POSITIONS] = {"$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9"};
+
 void dart_read_data(Cursor *cursor, Record *record)
 {
     size_t start = cursor->at;

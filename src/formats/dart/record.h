@@ -112,6 +112,10 @@ typedef struct {
     size_t slots_at;
 } Record;
 
+/* The names of a record's first positional fields. */
+enum { NAMED_POSITIONS = 9 };
+extern const char *const dart_positions[NAMED_POSITIONS];
+
 #define VARINT_ENDS UINT64_C(0x8080808080808080)
 
 /* As cursor_varint, but with no branch on the number's length, which the processor cannot predict. */

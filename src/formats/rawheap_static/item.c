@@ -38,8 +38,7 @@ Item static_item(const Static *dump, Object object)
         return (Item){.tag = tag, .id = static_id(dump, object)};
     Cursor cursor = {.bytes = dump->file, .at = dump->places[object] - static_place(tag, 0)};
     Item item = static_read_item(&cursor, tag, object);
-    if (item.values.type != TYPE_UNKNOWN)
-        item.values.count = (uint32_t)MIN(item.values.count, cursor_left(&cursor));
+    item.values.count = (uint32_t)MIN(item.values.count, cursor_left(&cursor));
     return item;
 }
 
