@@ -173,6 +173,21 @@ static void test_cxx_names_are_demangled(void **state)
     assert_demangles("_ZN3cut", "_ZN3cut");
 }
 
+/* libiberty leaves in a new tree what an earlier one had in that memory. */
+static void test_one_name_does_not_disturb_the_next(void **state)
+{
+    (void)state;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    static const char *const parameters[] = {"iii", "PKc", "PPb", "RKd", "1ai", "P1b"};
+    for (int round = 0; round < 2000; round++) {
+        g_autoptr(GString) name = g_string_new("_ZN1a4spinE");
+        for (int i = 0; i < 8; i++)
+            g_string_append(name, parameters[g_rand_int_range(random, 0, G_N_ELEMENTS(parameters))]);
+        g_autofree char *demangled = demangle_symbol(name->str);
+        assert_true(g_str_has_prefix(demangled, "a::spin("));
+    }
+}
+
 /* Each level names the one below it twice. */
 static void append_doubling_type(GString *name, int levels)
 {
@@ -220,6 +235,7 @@ int main(void)
         cmocka_unit_test(test_symbols_and_mappings_name_inlined_calls),
         cmocka_unit_test(test_mapping_file_names_methods),
         cmocka_unit_test(test_cxx_names_are_demangled),
+        cmocka_unit_test(test_one_name_does_not_disturb_the_next),
         cmocka_unit_test(test_explosive_names_stay_mangled),
         cmocka_unit_test(test_any_damage_is_survived),
     };
