@@ -228,7 +228,8 @@ static bool run_steps(HeapGraph *graph, GError **error)
 
 bool heap_graph_load(const TraceLoad *load, GError **error)
 {
-    HeapGraph graph = {.load = load, .builder = load->builder};
+    g_autoptr(Store) scratch = store_new(NULL, "");
+    HeapGraph graph = {.load = load, .builder = load->builder, .scratch = scratch};
     bool loaded = run_steps(&graph, error);
     types_clear(&graph);
     pages_free(graph.type_rows);

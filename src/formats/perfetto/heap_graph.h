@@ -53,6 +53,7 @@ typedef struct {
     Columns columns;
     uint32_t *type_rows; /* of each object */
 
+    Store *scratch; /* for the addresses, which the index does not need */
     AddressMap addresses;
     size_t repeated_ids;
     _Atomic uint64_t missing_targets, malformed_objects;

@@ -296,7 +296,7 @@ static bool read_slots(Decoding *decoding, GError **error)
     if (columns->slot_count > MOST_REFS)
         return failure(error, "has %s fields and elements, past the limit of %s",
                        figure_count(columns->slot_count).text, figure_count(MOST_REFS).text);
-    graph->addresses = address_map_build(graph->builder->store, columns->count, copy_ids, decoding->ids, task,
+    graph->addresses = address_map_build(graph->scratch, columns->count, copy_ids, decoding->ids, task,
                                          &graph->repeated_ids);
     if (!task_check(task, error))
         return false;
