@@ -7,7 +7,7 @@ enum { FIRST_CLASS = 0x1000, FIRST_OBJECT = 0x100000, STEP = 8 };
 
 typedef struct {
     uint64_t id;
-    const char *super;
+    char *super;
     char **fields;
     GByteArray *statics;
     unsigned static_count;
@@ -71,6 +71,7 @@ static uint32_t name_id(Hprof *hprof, const char *name)
 static void free_class(void *item)
 {
     JavaClass *class = item;
+    g_free(class->super);
     g_strfreev(class->fields);
     g_byte_array_unref(class->statics);
     g_free(class);
@@ -83,7 +84,7 @@ Hprof *hprof_new(const char *version, unsigned id_size)
                      .android = g_str_equal(version, "1.0.3"),
                      .file = g_byte_array_new(),
                      .names = g_byte_array_new(),
-                     .classes = g_hash_table_new(g_str_hash, g_str_equal),
+                     .classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      .class_order = g_ptr_array_new_with_free_func(free_class),
                      .objects = g_array_new(false, false, sizeof(Written))};
     g_autofree char *magic = g_strconcat("JAVA PROFILE ", version, NULL);
@@ -112,11 +113,11 @@ void hprof_free(Hprof *hprof)
 uint64_t hprof_class(Hprof *hprof, const char *name, const char *super, const char *fields)
 {
     JavaClass class = {FIRST_CLASS + STEP * hprof->class_order->len,
-                       g_intern_string(super ? super : "java.lang.Object"), g_strsplit(fields, " ", 0),
+                       g_strdup(super ? super : "java.lang.Object"), g_strsplit(fields, " ", 0),
                        g_byte_array_new()};
     JavaClass *kept = g_memdup2(&class, sizeof class);
     g_ptr_array_add(hprof->class_order, kept);
-    g_hash_table_insert(hprof->classes, (char *)g_intern_string(name), kept);
+    g_hash_table_insert(hprof->classes, g_strdup(name), kept);
     uint32_t text = name_id(hprof, name);
     put_header(hprof->names, 0x02, 8 + 2 * hprof->id_size);
     put(hprof->names, class.id, 4);

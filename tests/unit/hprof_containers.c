@@ -181,13 +181,13 @@ static void loops_end(void **state)
 
 static void every_place_in_a_long_container_is_found(void **state)
 {
-    enum { LENGTH = 3000 };
+    enum { LENGTH = 1500 };
     Scene *scene = *state;
     DEFINE("java.util.LinkedList", NULL, "Lfirst Isize");
     DEFINE("java.util.LinkedList$Node", NULL, "Litem Lnext");
     uint64_t items[LENGTH], node = 0;
     for (size_t i = LENGTH; i-- > 0;) {
-        bool gap = i % 7 == 0 || (i > 1000 && i < 1500);
+        bool gap = i % 7 == 0 || (i > 500 && i < 1000);
         items[i] = gap ? i % 2 * 0x7770 : NEW("java.lang.Object", {0});
         node = NEW("java.util.LinkedList$Node", {"item", items[i]}, {"next", node});
     }

@@ -1,7 +1,5 @@
 #include "formats/hprof/containers.h"
 
-#include <pthread.h>
-
 enum { MOST_WRAPPERS = 3, LONG_WALK = 64 };
 
 /* Marks on an object's number: in a walk, a node whose turn has come; in the cache, a walk sorted by node. */

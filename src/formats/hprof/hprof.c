@@ -16,6 +16,7 @@ static void *attach(const Heap *heap)
         .class_ids = heap->class_ids,
         .classes = heap->classes,
         .class_count = heap->class_count,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     java.high_offsets.items =
         store_items(store, "hprof.high-offsets", sizeof(Keyed), &java.high_offsets.count);
@@ -28,12 +29,14 @@ static void *attach(const Heap *heap)
         return NULL;
     java.dialect = *dialect;
     java.walks = walk_cache_new();
+    java.qualified_names = g_string_chunk_new(256);
     return g_memdup2(&java, sizeof java);
 }
 
 static void detach(void *state)
 {
     walk_cache_free(((Java *)state)->walks);
+    g_string_chunk_free(((Java *)state)->qualified_names);
     g_free(state);
 }
 

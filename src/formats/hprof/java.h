@@ -8,6 +8,8 @@
 #include "formats/waypoints.h"
 #include "heap/address_map.h"
 
+#include <pthread.h>
+
 /* The sub-records that are objects. */
 enum {
     TAG_CLASS = 0x20,
@@ -156,7 +158,10 @@ typedef struct {
     const char *names;
     size_t class_count, layout_count, slot_count, name_bytes;
 
+    /* Made as the reader's functions run. */
     struct WalkCache *walks;
+    GStringChunk *qualified_names; /* with the lock */
+    pthread_mutex_t lock;
 } Java;
 
 typedef struct {

@@ -45,12 +45,14 @@ static Place find_place(const Heap *heap, Object holder, RefId ref)
 /* A field that a subclass hides goes by its class's name as well. */
 Link link_of_slot(const Heap *heap, const Body *body, SlotId id)
 {
-    const Java *java = heap->reader_state;
+    Java *java = heap->reader_state;
     const Slot *slot = java_slot(java, id);
     Link link = link_named(MIN(slot->link, LINK_INTERNAL), java_slot_name(java, id));
     if (java_slot_named(java, body, link.name) != id) {
         g_autofree char *qualified = g_strconcat(heap_name(heap, slot->declarer), ".", link.name, NULL);
-        link.name = g_intern_string(qualified);
+        pthread_mutex_lock(&java->lock);
+        link.name = g_string_chunk_insert_const(java->qualified_names, qualified);
+        pthread_mutex_unlock(&java->lock);
     }
     return link;
 }
