@@ -19,13 +19,18 @@ static char *find_version(char *place)
     return NULL;
 }
 
+/* A bundle's name has dots, where the first folder of a path has none. */
+static char *without_bundle(char *place)
+{
+    size_t first = strcspn(place, "/");
+    return place[first] && memchr(place, '.', first) ? place + first + 1 : place;
+}
+
 static void parse_app_place(Builder *builder, char *place, const char *module, Class *class)
 {
     char *version = find_version(place);
     if (!version) {
-        /* A bundle's name has dots, where the first folder of a path has none. */
-        size_t first = strcspn(place, "/");
-        const char *path = place[first] && memchr(place, '.', first) ? place + first + 1 : place;
+        const char *path = without_bundle(place);
         class->file = class->unit = builder_text(builder, path);
         class->package = builder_name(builder, path, strcspn(path, "/"));
         return;
@@ -95,7 +100,7 @@ Class ark_parse_name(Builder *builder, const char *text, size_t length)
 Class ark_parse_module(Builder *builder, const char *text, size_t length)
 {
     g_autofree char *copy = g_strndup(text, length);
-    char *path = strchr(copy, '&') ? strchr(copy, '&') + 1 : copy;
+    char *path = strchr(copy, '&') ? strchr(copy, '&') + 1 : without_bundle(copy);
     path[strcspn(path, "&")] = '\0';
     const char *base = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     return (Class){.name = builder_text(builder, base),

@@ -15,9 +15,8 @@ Class ark_parse_module(Builder *builder, const char *text, size_t length);
 bool ark_is_observed_wrapper(const Builder *builder, const Class *class);
 
 /* For Facts.advice. */
-#define ARK_ADVICE                                                                                         \
-    "Take a rawheap at TRIM_LEVEL_1 (the default) on HarmonyOS 7.0 or later, or a JSON snapshot, or give " \
-    "the "                                                                                                 \
-    "dump's .jsleaklist with --leak-list."
+#define ARK_ADVICE                                                                                 \
+    "Take a rawheap at TRIM_LEVEL_1 (the default) on HarmonyOS 7.0 or later, or a JSON snapshot, " \
+    "or give the dump's .jsleaklist with --leak-list."
 
 #endif

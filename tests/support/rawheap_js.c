@@ -162,6 +162,7 @@ Js *js_new(void)
                .keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                .builtins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     js->empty = slots(js, NULL, 0);
+    js->constants = start_slots(js, "CONSTANT_POOL", 0);
     js->object_prototype = make_prototype(js, JS_NULL);
     js->function_prototype = make_prototype(js, js->object_prototype);
     js->global_scope = start_slots(js, "GLOBAL_ENV", 2);
@@ -231,9 +232,9 @@ JsFile js_framework(Js *js, const char *path)
     return (JsFile){path, JS_UNDEFINED, js->global_scope};
 }
 
-static JsCode named_code(Js *js, Word module, const char *text)
+static JsCode named_code(Js *js, Word module, Word constants, const char *text)
 {
-    return (JsCode){record(js, "METHOD", WORDS(JS_UNDEFINED, 0, 0, 0, 0, 0, 0)), module,
+    return (JsCode){record(js, "METHOD", WORDS(constants, 0, 0, 0, 0, 0, 0)), module,
                     rawheap_text(js->writer, text)};
 }
 
@@ -244,7 +245,7 @@ JsCode js_code(Js *js, JsFile file, const char *name, unsigned line)
             ? g_strdup_printf("_GLOBAL %s#%s(line:%u)", file.path, name, line)
             : g_strdup_printf("com.example.shop/entry@1.0.0/src/main/ets/%s.ts#%s(line:%u)[entry]", file.path,
                               name, line);
-    return named_code(js, file.module, text);
+    return named_code(js, file.module, js->constants, line ? text : name);
 }
 
 static Word make_function(Js *js, JsCode code, Word scope, Word above, const Property *statics, size_t count)
@@ -278,7 +279,7 @@ JsClass js_class(Js *js, JsFile file, const char *name, unsigned line, const JsC
                  const Property *statics, size_t count)
 {
     JsCode code = js_code(js, file, name, line);
-    JsClass class = {.text = code.text};
+    JsClass class = {.text = line ? code.text : rawheap_text(js->writer, "JSObject")};
     class.constructor = make_function(js, code, file.scope,
                                       super ? super->constructor : js->function_prototype, statics, count);
     class.prototype = make_prototype(js, super ? super->prototype : js->object_prototype);
@@ -293,7 +294,8 @@ JsClass js_builtin(Js *js, const char *name)
     if (known)
         return *known;
     /* The runtime gives native functions each other's names. */
-    JsClass class = {js_closure(js, named_code(js, JS_UNDEFINED, "SharedObject"), js->global_scope)};
+    JsClass class = {
+        js_closure(js, named_code(js, JS_UNDEFINED, JS_UNDEFINED, "SharedObject"), js->global_scope)};
     class.prototype = g_str_equal(name, "Object")     ? js->object_prototype
                       : g_str_equal(name, "Function") ? js->function_prototype
                                                       : make_prototype(js, js->object_prototype);
@@ -370,14 +372,14 @@ void js_set_native(Js *js, Word object, uint32_t bytes)
                  record(js, "TAGGED_ARRAY", WORDS(2 | UINT64_C(1) << 32, pointer, hash)));
 }
 
-static Word make_builtin(Js *js, const char *name, const char *type, const Word *fields, size_t count)
+Word js_builtin_object(Js *js, const char *name, const char *type, const Word *fields, size_t count)
 {
     return make(js, (Recipe){type, js_builtin(js, name).prototype, 0, fields, count});
 }
 
 Word js_array_buffer(Js *js, uint32_t bytes)
 {
-    return make_builtin(js, "ArrayBuffer", "JS_ARRAY_BUFFER", WORDS(native_pointer(js, bytes), bytes));
+    return js_builtin_object(js, "ArrayBuffer", "JS_ARRAY_BUFFER", WORDS(native_pointer(js, bytes), bytes));
 }
 
 Word js_array_of(Js *js, const JsClass *class, const Word *items, size_t count)
@@ -420,22 +422,31 @@ static Word linked_table(Js *js, const Word *words, size_t count, size_t width, 
 
 Word js_map(Js *js, const Word *pairs, size_t count)
 {
-    return make_builtin(js, "Map", "JS_MAP", WORDS(linked_table(js, pairs, count, 2, false)));
+    return js_builtin_object(js, "Map", "JS_MAP", WORDS(linked_table(js, pairs, count, 2, false)));
 }
 
 Word js_weak_map(Js *js, const Word *pairs, size_t count)
 {
-    return make_builtin(js, "WeakMap", "JS_WEAK_MAP", WORDS(linked_table(js, pairs, count, 2, true)));
+    return js_builtin_object(js, "WeakMap", "JS_WEAK_MAP", WORDS(linked_table(js, pairs, count, 2, true)));
 }
 
 Word js_set_of(Js *js, const Word *members, size_t count)
 {
-    return make_builtin(js, "Set", "JS_SET", WORDS(linked_table(js, members, count, 1, false)));
+    return js_builtin_object(js, "Set", "JS_SET", WORDS(linked_table(js, members, count, 1, false)));
+}
+
+Word js_hash_map(Js *js, const Word *pairs, size_t count)
+{
+    Word node = JS_HOLE;
+    for (size_t i = count; i > 0; i -= 2)
+        node = record(js, "LINKED_NODE", WORDS(js_integer(0), pairs[i - 2], pairs[i - 1], node));
+    Word table = slots(js, WORDS(JS_HOLE, node));
+    return js_builtin_object(js, "HashMap", "JS_API_HASH_MAP", WORDS(table, count / 2));
 }
 
 Word js_weak_ref(Js *js, Word target)
 {
-    return make_builtin(js, "WeakRef", "JS_WEAK_REF", WORDS(target | 1));
+    return js_builtin_object(js, "WeakRef", "JS_WEAK_REF", WORDS(target | 1));
 }
 
 Word js_proxy(Js *js, Word target)
@@ -453,5 +464,5 @@ Word js_promise(Js *js, Word handler)
 {
     Word reaction = record(js, "PROMISE_REACTIONS", WORDS(JS_UNDEFINED, handler, 0));
     Word queue = slots(js, WORDS(reaction, JS_HOLE, js_integer(2), js_integer(0), js_integer(1)));
-    return make_builtin(js, "Promise", "JS_PROMISE", WORDS(JS_UNDEFINED, queue, js->empty, 0));
+    return js_builtin_object(js, "Promise", "JS_PROMISE", WORDS(JS_UNDEFINED, queue, js->empty, 0));
 }

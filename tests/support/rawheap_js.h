@@ -7,7 +7,7 @@
 typedef struct {
     RawheapWriter *writer;
     size_t most_inline; /* later properties of an instance lie outside it; may be changed at any time */
-    Word empty, global_scope, object_prototype, function_prototype;
+    Word empty, constants, global_scope, object_prototype, function_prototype;
     GHashTable *forms, *forms_by_address, *keys, *builtins;
 } Js;
 
@@ -66,6 +66,7 @@ typedef struct {
     uint32_t text;
 } JsCode;
 
+/* Here and for a class, line 0 stands for code without debug information. */
 JsCode js_code(Js *js, JsFile file, const char *name, unsigned line);
 Word js_closure(Js *js, JsCode code, Word scope);
 Word js_bound(Js *js, Word function, Word this);
@@ -110,6 +111,13 @@ Word js_map(Js *js, const Word *pairs, size_t count);
 Word js_weak_map(Js *js, const Word *pairs, size_t count);
 
 Word js_set_of(Js *js, const Word *members, size_t count);
+
+/* The HashMap of @ohos.util, with all its entries in one bucket. */
+Word js_hash_map(Js *js, const Word *pairs, size_t count);
+
+/* An object of a built-in type such as "JS_XREF_OBJECT", with these fields after its elements. */
+Word js_builtin_object(Js *js, const char *name, const char *type, const Word *fields, size_t count);
+
 Word js_weak_ref(Js *js, Word target);
 Word js_proxy(Js *js, Word target);
 Word js_accessor(Js *js, Word getter);

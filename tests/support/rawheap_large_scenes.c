@@ -69,7 +69,8 @@ static Word add_comment(Feed *feed)
     Word author = some_user(feed), text = js_string(js, 10 + pick(feed, 90));
     return js_object(js, &feed->comment,
                      PROPERTIES({"author", author}, {"text", text}, {"likes", js_integer(pick(feed, 50))},
-                                {"postedAt", js_double(1.7e12)}, {"edited", JS_FALSE}, {"replyTo", JS_NULL}));
+                                {"postedAt", js_double(1.7e12)}, {"edited", JS_FALSE}, {"replyTo", JS_NULL},
+                                {"hidden", JS_FALSE}));
 }
 
 /* Posts are linked from the newest back, in runs of a page, so paths are long but not endless. */
@@ -86,20 +87,25 @@ static Word add_post(Feed *feed)
                                        {"width", js_integer(360)}, {"height", js_double(88.5)}));
     Word image = pick(feed, 64) ? JS_NULL : js_array_buffer(js, 20000 + pick(feed, 80000));
     Word older = feed->post_count % PAGE ? feed->newest : JS_NULL;
-    return feed->newest =
-               js_object(js, &feed->post,
-                         PROPERTIES({"id", js_integer((int64_t)feed->post_count++)}, {"author", author},
-                                    {"text", text}, {"comments", list}, {"layout", layout}, {"image", image},
-                                    {"older", older}, {"likes", js_integer(pick(feed, 999))},
-                                    {"postedAt", js_double(1.7e12)}, {"pinned", JS_FALSE}));
+    return feed->newest = js_object(
+               js, &feed->post,
+               PROPERTIES({"id", js_integer((int64_t)feed->post_count++)}, {"author", author}, {"text", text},
+                          {"comments", list}, {"layout", layout}, {"image", image}, {"older", older},
+                          {"likes", js_integer(pick(feed, 999))}, {"postedAt", js_double(1.7e12)},
+                          {"pinned", JS_FALSE}, {"shares", js_integer(0)}, {"seen", JS_TRUE}));
 }
 
 static Word add_card(Feed *feed, Word post)
 {
     Js *js = feed->ui->js;
     Word state = arkui_state(feed->ui, js_proxy(js, post));
-    Word card = arkui_component(feed->ui, &feed->card, feed->timeline, false,
-                                PROPERTIES({"__post", state}, {"onClick", JS_UNDEFINED}));
+    Word updates = js_map(js, WORDS(js_integer(1), JS_TRUE, js_integer(2), JS_TRUE, js_integer(3), JS_FALSE,
+                                    js_integer(4), JS_TRUE, js_integer(5), JS_TRUE, js_integer(6), JS_FALSE));
+    Word card =
+        arkui_component(feed->ui, &feed->card, feed->timeline, false,
+                        PROPERTIES({"__post", state}, {"dirtyElements_", updates}, {"onClick", JS_UNDEFINED},
+                                   {"isActive_", JS_TRUE}, {"isInitialRenderDone", JS_TRUE},
+                                   {"hasBeenRecycled_", JS_FALSE}, {"extraInfo_", JS_UNDEFINED}));
     js_set(js, card, "onClick", js_closure(js, feed->on_click, js_scope(js, js->global_scope, &card, 1)));
     return card;
 }

@@ -1,93 +1,41 @@
 /* Names objects. The name section calls an instance, its prototype and its constructor the same, and misses
  * subclasses of built-ins altogether, so an object is named by its prototype's constructor where it can be.
  */
-#include "formats/rawheap/load.h"
-
 #include "formats/ark_names.h"
+#include "formats/rawheap/names.h"
 
-enum { LONGEST_CHAIN = 64, RECENT = 4096, PROTOTYPE_BIT = 11 };
-
-/* An entry of the name section. Entry 0 stands for no name. */
-typedef struct {
-    Bytes text;
-    Class parsed;
-    bool is_parsed;
-} Name;
+enum { LONGEST_CHAIN = 64, GRAIN = 1 << 16, RECENT_BITS = 10, PROTOTYPE_BIT = 11, MOST_BUILT_INS = 1 << 14 };
 
 typedef struct {
     Load *load;
     Builder *builder;
     const Raw *raw;
-    GArray *names;
-    uint32_t *name_of;        /* by object */
-    GHashTable *stray_names;  /* addresses of no object, among them modules' names, to entries */
+    Names names;
     GHashTable *constructors; /* prototype to function */
     GHashTable *lineages;     /* prototype to the class of its instances */
     GHashTable *module_files; /* module to a function of its own */
-    Bitset *prototypes;
+    GHashTable *native_names; /* function to NameId */
+    Bitset *prototypes, *has_prototype;
+    Bitset *leaders; /* objects that are classed on their own; each other follows an earlier one */
 } Naming;
 
-static bool look_up(GHashTable *table, uint64_t key, uint32_t *value)
+static bool look_up(GHashTable *table, uint32_t key, uint32_t *value)
 {
     void *found;
-    if (!g_hash_table_lookup_extended(table, GSIZE_TO_POINTER(key), NULL, &found))
+    if (!g_hash_table_lookup_extended(table, GUINT_TO_POINTER(key), NULL, &found))
         return false;
     *value = GPOINTER_TO_UINT(found);
     return true;
 }
 
-static void remember(GHashTable *table, uint64_t key, uint32_t value)
+static void remember(GHashTable *table, uint32_t key, uint32_t value)
 {
-    g_hash_table_insert(table, GSIZE_TO_POINTER(key), GUINT_TO_POINTER(value));
+    g_hash_table_insert(table, GUINT_TO_POINTER(key), GUINT_TO_POINTER(value));
 }
 
-static void read_names(Naming *naming)
-{
-    const Raw *raw = naming->raw;
-    unsigned width = naming->load->container.address_width;
-    g_autoptr(GArray) texts = g_array_new(false, true, sizeof(Keyed));
-    uint32_t count;
-    Cursor cursor = container_names(naming->load->container.names, &count);
-    g_array_set_size(naming->names, count + 1);
-    for (uint32_t number = 1; number <= count; number++) {
-        NameEntry entry = container_next_name(&cursor, width);
-        g_array_index(naming->names, Name, number).text = entry.text;
-        for (size_t at = 0; at < entry.addresses.size; at += width) {
-            uint64_t address = raw_address_at(raw, entry.addresses, at);
-            Object object = raw_find(raw, address);
-            if (object == NO_OBJECT) {
-                remember(naming->stray_names, address, number);
-            } else if (raw_type(raw, object)->kind == KIND_STRING) {
-                NameId text = builder_name(naming->builder, (const char *)entry.text.data, entry.text.size);
-                g_array_set_size(texts, texts->len + 1);
-                g_array_index(texts, Keyed, texts->len - 1).key = object;
-                g_array_index(texts, Keyed, texts->len - 1).item = builder_field_name(naming->builder, text);
-            } else {
-                naming->name_of[object] = number;
-            }
-        }
-    }
-    sort_keyed((Keyed *)(void *)texts->data, texts->len);
-    store_put_copy(naming->builder->store, "rawheap.texts", texts->data, texts->len * sizeof(Keyed));
-    naming->builder->facts.has |= texts->len && raw->dialect.version == 1 ? HAS_FIELD_NAMES : 0;
-}
-
-/* The object's own name, if it can be trusted. Native functions share names at random, and have no module. */
 static const Class *own_name(Naming *naming, Object object)
 {
-    const Raw *raw = naming->raw;
-    Name *name = &g_array_index(naming->names, Name, naming->name_of[object]);
-    if (name->text.size == 0 ||
-        (name->text.size == strlen("JSObject") && bytes_match(name->text, 0, "JSObject")))
-        return NULL;
-    if (!name->is_parsed)
-        name->parsed = ark_parse_name(naming->builder, (const char *)name->text.data, name->text.size);
-    name->is_parsed = true;
-    if (name->parsed.file || raw_type(raw, object)->role != ROLE_FUNCTION)
-        return &name->parsed;
-    return raw_type(raw, raw_follow(raw, object, raw->types->word.module))->kind == KIND_MODULE
-               ? &name->parsed
-               : NULL;
+    return names_class(&naming->names, object);
 }
 
 static Object prototype_of(const Raw *raw, Object object)
@@ -98,20 +46,45 @@ static Object prototype_of(const Raw *raw, Object object)
 static void find_prototypes(Naming *naming)
 {
     const Raw *raw = naming->raw;
-    const Words *word = &raw->types->word;
-    BITSET_FOREACH(function, naming->load->constructors, raw->count) {
-        Object prototype = raw_follow(raw, function, word->proto_or_shape);
-        if (raw_type(raw, prototype)->kind == KIND_SHAPE)
-            prototype = raw_follow(raw, prototype, word->proto);
-        if (prototype == NO_OBJECT) {
-            bitset_remove(naming->load->constructors, function);
-        } else if (bitset_claim(naming->prototypes, prototype) || own_name(naming, function)) {
-            remember(naming->constructors, prototype, function);
+    BITSET_FOREACH(function, naming->load->singular, raw->count) {
+        if (raw_type(raw, function)->kind != KIND_FUNCTION)
+            continue;
+        Object prototype = raw_prototype_property(raw, function);
+        if (prototype != NO_OBJECT) {
+            bitset_add(naming->has_prototype, function);
+            if (bitset_claim(naming->prototypes, prototype) || own_name(naming, function))
+                remember(naming->constructors, prototype, function);
         }
-        Object module = raw_follow(raw, function, word->module);
+        Object module = raw_follow(raw, function, raw->types->word.module);
         if (own_name(naming, function) &&
             !g_hash_table_contains(naming->module_files, GUINT_TO_POINTER(module)))
             remember(naming->module_files, module, function);
+    }
+}
+
+/* A native function's own name is not to be trusted, so it is called by the first property that holds it in
+ * the global object, in a built-in constructor or in its prototype. */
+static void name_native_functions(Naming *naming)
+{
+    const Raw *raw = naming->raw;
+    Bitset *singular = naming->load->singular;
+    BITSET_FOREACH(holder, singular, raw->count) {
+        const Type *type = raw_type(raw, holder);
+        bool built_in = type->role != ROLE_FUNCTION || bitset_has(naming->has_prototype, holder);
+        if (!type->js_object || !built_in || own_name(naming, holder))
+            continue;
+        Properties properties = properties_of(raw, holder);
+        for (size_t i = 0; i < MIN(properties.count, MOST_BUILT_INS); i++) {
+            Bytes key = names_text(&naming->names, property_key(&properties, i));
+            Value value = key.size ? property_value(&properties, i) : (Value){0};
+            if (value.kind != VALUE_OBJECT || raw_type(raw, value.object)->kind != KIND_FUNCTION ||
+                own_name(naming, value.object) || text_is(key, "constructor") ||
+                g_hash_table_contains(naming->native_names, GUINT_TO_POINTER(value.object)))
+                continue;
+            remember(naming->native_names, value.object,
+                     builder_name(naming->builder, (const char *)key.data, key.size));
+            bitset_add(singular, value.object);
+        }
     }
 }
 
@@ -152,14 +125,11 @@ static Class name_module(Naming *naming, Object module, Class class)
 {
     const Raw *raw = naming->raw;
     Body body = raw_body(raw, module);
-    uint32_t number;
     Object function;
     uint8_t word = raw->types->word.record_name;
-    if (word && look_up(naming->stray_names, body_word(&body, word), &number)) {
-        Bytes text = g_array_index(naming->names, Name, number).text;
-        if (text.size)
-            return ark_parse_module(naming->builder, (const char *)text.data, text.size);
-    }
+    Bytes text = word ? names_native_text(&naming->names, body_word(&body, word)) : (Bytes){0};
+    if (text.size)
+        return ark_parse_module(naming->builder, (const char *)text.data, text.size);
     if (!look_up(naming->module_files, module, &function))
         return class;
     g_autofree char *file = g_strdup(builder_name_text(naming->builder, own_name(naming, function)->file));
@@ -177,7 +147,8 @@ static Class name_js_object(Naming *naming, Object object, Class class)
     const Class *name = own_name(naming, object);
     if (role == ROLE_FUNCTION) {
         class = name ? *name : class;
-        class.role = name && bitset_has(naming->load->constructors, object) ? ROLE_CLASS : ROLE_FUNCTION;
+        bool named = name || look_up(naming->native_names, object, &class.name);
+        class.role = named && bitset_has(naming->has_prototype, object) ? ROLE_CLASS : ROLE_FUNCTION;
         return class;
     }
     if (bitset_has(naming->prototypes, object) ||
@@ -185,6 +156,9 @@ static Class name_js_object(Naming *naming, Object object, Class class)
          lineage(naming, object) != lineage(naming, prototype_of(raw, object)))) {
         name = prototype_name(naming, object);
         class = name ? *name : class;
+        Object constructor;
+        if (!name && look_up(naming->constructors, object, &constructor))
+            look_up(naming->native_names, constructor, &class.name);
         class.role = ROLE_PROTOTYPE;
         return class;
     }
@@ -207,49 +181,90 @@ static ClassId classify(Naming *naming, Object object)
         class = name_module(naming, object, class);
     } else if (type->js_object) {
         class = name_js_object(naming, object, class);
-    } else if (type->kind == KIND_UNKNOWN && own_name(naming, object)) {
+    } else if (type->kind == KIND_UNKNOWN && own_name(naming, object) && own_name(naming, object)->file) {
         class = *own_name(naming, object);
         class.role = ROLE_INSTANCE;
     }
     return builder_class(naming->builder, class);
 }
 
-/* Nearly every object is classed like an earlier one with the same hidden class and name. */
-static void classify_all(Naming *naming)
+/* Nearly every object is classed like an earlier one with the same hidden class and name. Until the classes
+ * are known, each such object has that one's number in place of a class. */
+static void find_leaders(void *context, size_t begin, size_t end)
 {
+    const Naming *naming = context;
+    const Raw copy = *naming->raw, *raw = &copy;
+    const uint32_t *entries = naming->names.entry_of;
+    ClassId *leader_of = naming->builder->class_ids;
+    Keyed recent[1 << RECENT_BITS] = {0};
+    for (Object object = (Object)begin; object < end; object++) {
+        uint64_t shape = MIN(raw->shapes[object], MOST_OBJECTS);
+        uint64_t key = (uint64_t)(entries[object] + 1) << 36 | shape << 8 | raw->type_numbers[object];
+        Keyed *known = &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+        bool has_text = (entries[object] != 0) & (raw_type(raw, object)->kind == KIND_STRING);
+        if (has_text || bitset_has(naming->load->singular, object)) {
+            bitset_add(naming->leaders, object);
+        } else if (known->key != key) {
+            bitset_add(naming->leaders, object);
+            *known = (Keyed){key, object};
+        }
+        leader_of[object] = known->item;
+    }
+}
+
+static void classify_leaders(Naming *naming)
+{
+    const Raw *raw = naming->raw;
+    Builder *builder = naming->builder;
+    g_autoptr(GArray) texts = g_array_new(false, true, sizeof(Keyed));
+    BITSET_FOREACH(object, naming->leaders, raw->count) {
+        builder->class_ids[object] = classify(naming, object);
+        if (raw_type(raw, object)->kind != KIND_STRING || !naming->names.entry_of[object])
+            continue;
+        Bytes text = names_text(&naming->names, object);
+        g_array_set_size(texts, texts->len + 1);
+        Keyed *item = &g_array_index(texts, Keyed, texts->len - 1);
+        item->key = object;
+        item->item = builder_field_name(builder, builder_name(builder, (const char *)text.data, text.size));
+    }
+    store_put_copy(builder->store, "rawheap.texts", texts->data, texts->len * sizeof(Keyed));
+    builder->facts.has |= texts->len && raw->dialect.version == 1 ? HAS_FIELD_NAMES : 0;
+}
+
+/* Also turns the lengths of strings into sizes, which are exact for flat ASCII strings. */
+static void follow_leaders(void *context, size_t begin, size_t end)
+{
+    const Naming *naming = context;
     const Raw copy = *naming->raw, *raw = &copy;
     Builder *builder = naming->builder;
-    g_autofree Keyed *recent = g_new0(Keyed, RECENT);
-    for (Object object = 0; object < raw->count; object++) {
-        Kind kind = raw_type(raw, object)->kind;
-        uint64_t shape = raw->shapes[object] == NO_OBJECT ? MOST_OBJECTS : raw->shapes[object];
-        uint64_t key = (uint64_t)(naming->name_of[object] + 1) << 36 | shape << 8 | raw->type_numbers[object];
-        Keyed *known = &recent[key * UINT64_C(0x9e3779b97f4a7c15) >> 52];
-        if (kind == KIND_MODULE || bitset_has(naming->prototypes, object) ||
-            bitset_has(naming->load->constructors, object)) {
-            builder->class_ids[object] = classify(naming, object);
-            continue;
-        }
-        if (known->key != key)
-            *known = (Keyed){key, classify(naming, object)};
-        builder->class_ids[object] = known->item;
-        if (kind == KIND_STRING && raw->dialect.string_lengths)
+    for (Object object = (Object)begin; object < end; object++) {
+        if (!bitset_has(naming->leaders, object))
+            builder->class_ids[object] = builder->class_ids[builder->class_ids[object]];
+        if (raw->dialect.string_lengths && raw_type(raw, object)->kind == KIND_STRING)
             builder_set_shallow(builder, object, ((uint64_t)builder->shallow[object] + 16 + 7) / 8 * 8);
     }
 }
 
 void load_classes(Load *load)
 {
-    auto_pages uint32_t *name_of = pages_new(uint32_t, load->raw.count);
-    auto_pages Bitset *prototypes = bitset_new(load->raw.count);
-    g_autoptr(GArray) names = g_array_new(false, true, sizeof(Name));
-    g_autoptr(GHashTable) stray_names = g_hash_table_new(NULL, NULL);
+    Object count = load->raw.count;
+    auto_pages Bitset *prototypes = bitset_new(count);
+    auto_pages Bitset *has_prototype = bitset_new(count);
+    auto_pages Bitset *leaders = bitset_new(count);
     g_autoptr(GHashTable) constructors = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) lineages = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) module_files = g_hash_table_new(NULL, NULL);
-    Naming naming = {load,        load->builder, &load->raw, names,        name_of,
-                     stray_names, constructors,  lineages,   module_files, prototypes};
-    read_names(&naming);
+    g_autoptr(GHashTable) native_names = g_hash_table_new(NULL, NULL);
+    Naming naming = {load,         load->builder, &load->raw, names_read(load), constructors, lineages,
+                     module_files, native_names,  prototypes, has_prototype,    leaders};
     find_prototypes(&naming);
-    classify_all(&naming);
+    for (size_t i = 0; i < bitset_words(count); i++)
+        load->singular[i] |= prototypes[i];
+    if (load->raw.dialect.version == 1)
+        name_native_functions(&naming);
+    task_begin(load->task, "Naming objects", 2 * (uint64_t)count);
+    task_for(load->task, count, GRAIN, find_leaders, &naming);
+    classify_leaders(&naming);
+    task_for(load->task, count, GRAIN, follow_leaders, &naming);
+    names_clear(&naming.names);
 }

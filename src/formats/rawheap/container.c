@@ -74,16 +74,17 @@ static uint64_t entry_offset(Bytes file, const Segment *segment, uint64_t index)
     return bytes_le32(file, segment->table + index * segment->entry_size + 20);
 }
 
-/* Past 4 GiB offsets wrap around. They ascend, so each drop starts a segment with a higher base. */
+/* Past 4 GiB offsets wrap around. They ascend, so each drop starts a segment with a higher base. A file that
+ * was cut short may have been meant to grow that large. */
 static void add_segments(Container *container, Bytes file, Segment segment)
 {
-    uint64_t end = segment.end;
-    for (uint64_t i = 1; container->version == 1 && i < segment.count && end - segment.base > WRAP; i++) {
+    bool may_wrap = container->version == 1 && (container->cut_short || segment.end - segment.table > WRAP);
+    for (uint64_t i = 1; may_wrap && i < segment.count; i++) {
         if (entry_offset(file, &segment, i) >= entry_offset(file, &segment, i - 1))
             continue;
         Segment head = segment;
         head.count = i;
-        head.end = segment.base + WRAP + entry_offset(file, &segment, i);
+        head.end = MIN(segment.end, segment.base + WRAP + entry_offset(file, &segment, i));
         g_array_append_val(container->segments, head);
         segment.first += i;
         segment.count -= i;
@@ -102,9 +103,11 @@ static bool read_objects(Container *container, Bytes file, uint64_t start, uint6
     uint64_t present = MIN(count, (end - start - 8) / entry_size);
     if (present < count && !container->cut_short)
         return failure(error, "is corrupt: its object count is larger than the object section");
-    uint64_t table = start + 8, base = container->version == 1 ? table : table + count * entry_size;
-    add_segments(container, file,
-                 (Segment){container->objects, present, table, entry_size, MIN(base, end), end});
+    uint64_t table = start + 8, table_size = count * entry_size;
+    uint64_t base = table + (container->version == 1 ? table_size / WRAP * WRAP : table_size);
+    if (present)
+        add_segments(container, file,
+                     (Segment){container->objects, present, table, entry_size, MIN(base, end), end});
     container->objects += present;
     container->claimed_objects += count;
     return true;
@@ -179,7 +182,10 @@ static bool read_forwards(Container *container, Bytes file, GError **error)
     if (!read_roots(container, &cursor, error))
         return false;
     uint64_t start;
-    while (!(start = objects_after_names(container, file, cursor.at))) {
+    /* Empty groups can look like a name section, but the long header came with all four groups. */
+    size_t least_groups = container->header.size == LONG_HEADER ? ROOT_GROUPS : 0;
+    while (container->group_count < least_groups ||
+           !(start = objects_after_names(container, file, cursor.at))) {
         if (cursor.overrun || container->group_count > ROOT_GROUPS)
             return failure(error, "was cut short before its first object");
         read_group(container, &cursor);

@@ -1,22 +1,8 @@
 /* An object's properties, elements and entries, with their values. */
 #include "formats/rawheap/inspect.h"
+#include "formats/rawheap/listing.h"
 
-enum { MOST_PROXIES = 8, RECENT_SHAPES = 256 };
-
-static bool is_key(const Raw *raw, uint64_t word)
-{
-    return word != WORD_UNKNOWN && (word >> 48 || raw_target(raw, word) != NO_OBJECT);
-}
-
-/* The global object keeps each value in a box. */
-static Value unboxed(const Raw *raw, uint64_t word)
-{
-    Object box = raw_target(raw, word);
-    if (raw_type(raw, box)->kind != KIND_BOX)
-        return raw_value(raw, word);
-    Body body = raw_body(raw, box);
-    return raw_value(raw, body_word(&body, 1));
-}
+enum { MOST_PROXIES = 8 };
 
 static void offer_present(FieldWindow *window, Link link, Value value)
 {
@@ -24,39 +10,68 @@ static void offer_present(FieldWindow *window, Link link, Value value)
         window_offer(window, link, value);
 }
 
-static bool is_wanted(const FieldWindow *window)
+/* A run of fields, of which only those in the window are made. */
+typedef struct {
+    const Heap *heap;
+    const Raw *raw;
+    Object owner;
+    Body *body;
+    Table *table;
+    const GArray *listing; /* NULL if there are no gaps */
+} Run;
+
+static Run run_of(const Heap *heap, Object owner)
 {
-    return window->count >= window->first && window->count < window->end;
+    return (Run){.heap = heap, .raw = heap->reader_state, .owner = owner};
 }
 
-static void offer_dictionary(const Heap *heap, Object dictionary, bool elements, FieldWindow *window)
+static uint32_t run_item(const Run *run, size_t index)
 {
-    const Raw *raw = heap->reader_state;
-    Table table = table_of_dictionary(raw, dictionary);
-    g_autoptr(GArray) order = g_array_new(false, false, sizeof(Keyed));
-    for (size_t entry = 0; entry < table.used; entry++) {
-        uint64_t key = table_word(&table, entry, 0);
-        if (!is_key(raw, key) && !(elements && word_is_pointer(table_word(&table, entry, 1))))
-            continue;
-        /* Elements go by their index, and properties in the order in which they were added. */
-        Keyed item = {elements ? (uint32_t)key : table_word(&table, entry, 2) >> 9 & 0xfffff,
-                      (uint32_t)entry};
-        g_array_append_val(order, item);
-    }
-    sort_keyed((Keyed *)(void *)order->data, order->len);
-    for (size_t i = 0; i < order->len; i++) {
-        size_t entry = g_array_index(order, Keyed, i).item;
-        if (!is_wanted(window)) {
-            window->count++;
-            continue;
-        }
-        uint64_t key = table_word(&table, entry, 0);
-        Value index = raw_value(raw, key);
-        Link link = elements
-                        ? link_indexed(LINK_ELEMENT, index.kind == VALUE_INTEGER ? index.integer : NO_INDEX)
-                        : link_of_key(heap, key, entry);
-        window_offer(window, link, unboxed(raw, table_word(&table, entry, 1)));
-    }
+    return run->listing ? g_array_index(run->listing, uint32_t, index) : (uint32_t)index;
+}
+
+static void offer_listed(Run run, Object storage, Listed what, Field (*make)(const void *, size_t),
+                         FieldWindow *window)
+{
+    g_autoptr(GArray) listing = listing_of(run.heap->reader_state, storage, what);
+    run.listing = listing;
+    window_offer_run(window, listing->len, make, &run);
+}
+
+/* The runtime computes some properties in native code. Of those, the dump holds the two that matter. */
+static Value computed(const Raw *raw, Object owner, Link link, Value value)
+{
+    if (value.kind != VALUE_OBJECT || raw_type(raw, value.object)->kind != KIND_NATIVE_ACCESSOR)
+        return value;
+    if (raw_type(raw, owner)->kind == KIND_FUNCTION && g_strcmp0(link.name, "prototype") == 0)
+        return value_object(raw_prototype_property(raw, owner));
+    int64_t length = g_strcmp0(link.name, "length") == 0 ? raw_list_length(raw, owner) : NO_INDEX;
+    return length == NO_INDEX ? value_object(NO_OBJECT) : value_integer(length);
+}
+
+static Field make_named_entry(const void *context, size_t index)
+{
+    const Run *run = context;
+    Link link = link_of_dictionary_entry(run->heap, run->table, run_item(run, index), false);
+    return (Field){link,
+                   computed(run->raw, run->owner, link, dictionary_value(run->table, run_item(run, index)))};
+}
+
+static Field make_indexed_entry(const void *context, size_t index)
+{
+    const Run *run = context;
+    Link link = link_of_dictionary_entry(run->heap, run->table, run_item(run, index), true);
+    return (Field){link, dictionary_value(run->table, run_item(run, index))};
+}
+
+static void offer_dictionary(const Heap *heap, Object owner, Object dictionary, bool elements,
+                             FieldWindow *window)
+{
+    Run run = run_of(heap, owner);
+    Table table = table_of_dictionary(run.raw, dictionary);
+    run.table = &table;
+    offer_listed(run, dictionary, elements ? LISTED_BY_INDEX : LISTED_BY_AGE,
+                 elements ? make_indexed_entry : make_named_entry, window);
 }
 
 /* Version 2 has only the references among an object's properties, and can only number them. */
@@ -76,71 +91,60 @@ static void offer_properties(const Heap *heap, Object object, FieldWindow *windo
     const Raw *raw = heap->reader_state;
     Object storage = raw_follow(raw, object, raw->types->word.properties);
     if (raw_type(raw, storage)->kind == KIND_DICTIONARY) {
-        offer_dictionary(heap, storage, false, window);
+        offer_dictionary(heap, object, storage, false, window);
     } else if (raw->dialect.version == 2) {
         size_t number = 0;
         offer_numbered(raw, object, raw_type(raw, object)->words, &number, window);
         offer_numbered(raw, storage, FIRST_SLOT, &number, window);
     } else {
         Shape shape = shape_read(raw, raw_shape(raw, object));
-        for (uint32_t property = 0; property < shape.count; property++)
-            offer_present(window, link_of_key(heap, body_slot(&shape.layout, 2 * property), property),
-                          place_value(raw, object, shape_place(&shape, property)));
-    }
-}
-
-static size_t array_length(const Raw *raw, Object array)
-{
-    if (raw->dialect.version == 1)
-        return bytes_le32(raw_body(raw, array).bytes, raw->types->word.length * 8);
-    Body storage = raw_body(raw, raw_follow(raw, array, raw->types->word.elements));
-    return body_slots(&storage);
-}
-
-typedef struct {
-    const Heap *heap;
-    Object object;
-    Body *body;
-    Table *table;
-} Run;
-
-static Field make_element(const void *context, size_t index)
-{
-    const Run *run = context;
-    const Raw *raw = run->body->raw;
-    bool numbers = raw_type(raw, run->object)->opaque;
-    return (Field){link_indexed(LINK_ELEMENT, (int64_t)index),
-                   raw_value(raw, numbers ? WORD_UNKNOWN : body_slot(run->body, index))};
-}
-
-static void offer_elements(const Heap *heap, Object object, FieldWindow *window)
-{
-    const Raw *raw = heap->reader_state;
-    Object storage = raw_follow(raw, object, raw->types->word.elements);
-    Body body = raw_body(raw, storage);
-    Run run = {heap, storage, &body, NULL};
-    if (raw_type(raw, storage)->kind == KIND_DICTIONARY) {
-        offer_dictionary(heap, storage, true, window);
-    } else if (raw_type(raw, object)->kind == KIND_ARRAY) {
-        size_t length = array_length(raw, object);
-        window_offer_run(window, MIN(length, body_slots(&body)), make_element, &run);
-    } else {
-        for (size_t slot = 0; slot < body_slots(&body); slot++) {
-            Field element = make_element(&run, slot);
-            offer_present(window, element.link, element.value);
+        for (uint32_t property = 0; property < shape.count; property++) {
+            Link link = link_of_key(heap, body_slot(&shape.layout, 2 * property), property);
+            Value stored = place_value(raw, object, shape_place(&shape, property));
+            Value value = computed(raw, object, link, stored);
+            /* An array's length is in its outline, and a function's name is its class. */
+            if (stored.kind != VALUE_OBJECT || value.kind == VALUE_OBJECT)
+                offer_present(window, link, value);
         }
     }
 }
 
-static Field make_entry(const void *context, size_t entry)
+static Field make_element(const void *context, size_t index)
 {
     const Run *run = context;
-    const Raw *raw = run->heap->reader_state;
-    Value key = raw_value(raw, table_word(run->table, entry, 0));
-    if (run->table->stride == 2)
-        return (Field){link_named(LINK_MEMBER, NULL), key};
-    return (Field){{.kind = LINK_ENTRY, .index = NO_INDEX, .key = key},
-                   raw_value(raw, table_word(run->table, entry, 1))};
+    size_t slot = run_item(run, index);
+    bool numbers = raw_type(run->raw, run->body->object)->opaque;
+    return (Field){link_indexed(LINK_ELEMENT, (int64_t)slot),
+                   raw_value(run->raw, numbers ? WORD_UNKNOWN : body_slot(run->body, slot))};
+}
+
+static void offer_elements(const Heap *heap, Object object, FieldWindow *window)
+{
+    Run run = run_of(heap, object);
+    Object storage = raw_follow(run.raw, object, run.raw->types->word.elements);
+    Body body = raw_body(run.raw, storage);
+    run.body = &body;
+    int64_t length = raw_list_length(run.raw, object);
+    if (raw_type(run.raw, storage)->kind == KIND_DICTIONARY)
+        offer_dictionary(heap, object, storage, true, window);
+    else if (length != NO_INDEX && raw_type(run.raw, object)->kind == KIND_ARRAY)
+        window_offer_run(window, MIN((size_t)length, body_slots(&body)), make_element, &run);
+    else if (body_slots(&body) > 0)
+        offer_listed(run, storage, LISTED_SLOTS, make_element, window);
+}
+
+static Field entry_field(const Run *run, uint64_t key, uint64_t value)
+{
+    if (raw_type(run->raw, run->owner)->role == ROLE_SET)
+        return (Field){link_named(LINK_MEMBER, NULL), raw_value(run->raw, key)};
+    return (Field){link_of_entry(run->raw, key), raw_value(run->raw, value)};
+}
+
+static Field make_entry(const void *context, size_t index)
+{
+    const Run *run = context;
+    uint64_t key = table_word(run->table, run_item(run, index), 0);
+    return entry_field(run, key, table_word(run->table, run_item(run, index), 1));
 }
 
 static Table table_of_owner(const Raw *raw, Object collection)
@@ -151,32 +155,35 @@ static Table table_of_owner(const Raw *raw, Object collection)
 
 static void offer_entries(const Heap *heap, Object object, FieldWindow *window)
 {
-    const Raw *raw = heap->reader_state;
-    Table table = table_of_owner(raw, object);
-    Run run = {heap, object, NULL, &table};
-    if (raw->dialect.version == 1 && table.live == table.used) {
+    Run run = run_of(heap, object);
+    Table table = table_of_owner(run.raw, object);
+    run.table = &table;
+    if (run.raw->dialect.version == 1 && table.live == table.used)
         window_offer_run(window, table.used, make_entry, &run);
-        return;
-    }
-    for (size_t entry = 0; entry < table.used; entry++) {
-        uint64_t key = table_word(&table, entry, 0);
-        if (key == WORD_HOLE || (key == WORD_UNKNOWN && !word_is_pointer(table_word(&table, entry, 1))))
-            continue;
-        Field field = {.link = link_named(LINK_ENTRY, NULL),
-                       .value = raw_value(raw, table_word(&table, entry, 1))};
-        field.link.key = raw_value(raw, key);
-        if (table.stride == 2)
-            field = (Field){link_named(LINK_MEMBER, NULL), field.link.key};
-        window_offer(window, field.link, field.value);
-    }
+    else if (table.used > 0)
+        offer_listed(run, table.body.object, table.stride == 2 ? LISTED_SET : LISTED_MAP, make_entry, window);
+}
+
+static Field make_node(const void *context, size_t index)
+{
+    const Run *run = context;
+    Body node = raw_body(run->raw, run_item(run, index));
+    uint64_t key = body_word(&node, run->raw->types->word.node_key);
+    return entry_field(run, key, body_word(&node, run->raw->types->word.node_value));
+}
+
+static Field make_reaction(const void *context, size_t index)
+{
+    const Run *run = context;
+    return (Field){link_named(LINK_REACTION, NULL), value_object(run_item(run, index))};
 }
 
 static Field make_word(const void *context, size_t index)
 {
     const Run *run = context;
-    const Raw *raw = run->heap->reader_state;
     size_t word = FIRST_SLOT + index;
-    return (Field){link_of_word(run->heap, run->object, word), raw_value(raw, body_word(run->body, word))};
+    return (Field){link_of_word(run->heap, run->owner, word),
+                   raw_value(run->raw, body_word(run->body, word))};
 }
 
 static void offer_slots(const Heap *heap, Object object, FieldWindow *window)
@@ -187,7 +194,7 @@ static void offer_slots(const Heap *heap, Object object, FieldWindow *window)
     if (type->opaque)
         return;
     if (type->array) {
-        window_offer_run(window, body_slots(&body), make_word, &(Run){heap, object, &body, NULL});
+        window_offer_run(window, body_slots(&body), make_word, &(Run){heap, raw, object, &body});
         return;
     }
     for (size_t word = 1; word < body.words; word++) {
@@ -199,32 +206,39 @@ static void offer_slots(const Heap *heap, Object object, FieldWindow *window)
     }
 }
 
-/* The fields of built-in objects that say what they hold: a function's scope, a promise's reactions, a
+/* The fields of built-in objects that say what they hold: a function's scope, a promise's result, a
  * buffer. */
 static void offer_builtin_fields(const Heap *heap, Object object, FieldWindow *window)
 {
     const Raw *raw = heap->reader_state;
     const Type *type = raw_type(raw, object);
     const Words *at = &raw->types->word;
-    bool folded = type->kind == KIND_ARRAY || type->kind == KIND_MAP || type->kind == KIND_SET;
-    for (size_t word = at->elements + 1U; word < type->words && !folded; word++) {
+    for (size_t word = at->elements + 1U; word < type->words; word++) {
         Body body = raw_body(raw, object);
         Value value = raw_value(raw, body_word(&body, word));
         Link link = link_of_word(heap, object, word);
         bool plumbing =
             (type->role == ROLE_FUNCTION || type->role == ROLE_BOUND) && link.kind == LINK_INTERNAL;
-        if (value.kind == VALUE_OBJECT && !plumbing && raw_type(raw, value.object)->kind != KIND_GLOBAL_SCOPE)
+        if (value.kind == VALUE_OBJECT && link.kind == LINK_REACTION)
+            offer_listed(run_of(heap, object), value.object, LISTED_HANDLERS, make_reaction, window);
+        else if (value.kind == VALUE_OBJECT && !plumbing &&
+                 raw_type(raw, value.object)->kind != KIND_GLOBAL_SCOPE)
             window_offer(window, link, value);
     }
+}
+
+static Field make_export(const void *context, size_t slot)
+{
+    const Run *run = context;
+    return (Field){link_of_export(run->heap, run->owner, slot),
+                   raw_value(run->raw, body_slot(run->body, slot))};
 }
 
 static void offer_exports(const Heap *heap, Object module, FieldWindow *window)
 {
     const Raw *raw = heap->reader_state;
     Body exports = raw_body(raw, raw_follow(raw, module, raw->types->word.exports));
-    for (size_t slot = 0; slot < body_slots(&exports); slot++)
-        window_offer(window, is_wanted(window) ? link_of_export(heap, module, slot) : (Link){0},
-                     raw_value(raw, body_slot(&exports, slot)));
+    window_offer_run(window, body_slots(&exports), make_export, &(Run){heap, raw, module, &exports});
 }
 
 static void offer_scope(const Heap *heap, Object scope, FieldWindow *window)
@@ -247,10 +261,20 @@ static void offer_js_object(const Heap *heap, Object object, FieldWindow *window
     offer_elements(heap, object, window);
     if (kind == KIND_MAP || kind == KIND_SET)
         offer_entries(heap, object, window);
-    offer_builtin_fields(heap, object, window);
+    else if (kind == KIND_HASH_TABLE)
+        offer_listed(run_of(heap, object), raw_follow(raw, object, raw->types->word.hash_table), LISTED_NODES,
+                     make_node, window);
+    else if (kind != KIND_ARRAY)
+        offer_builtin_fields(heap, object, window);
     Object prototype = raw_follow(raw, raw_shape(raw, object), raw->types->word.proto);
     if (prototype != NO_OBJECT)
         window_offer(window, link_named(LINK_PROTOTYPE, NULL), value_object(prototype));
+}
+
+static void offer_word(const Heap *heap, Object object, size_t word, FieldWindow *window)
+{
+    Object target = raw_follow(heap->reader_state, object, word);
+    window_offer(window, link_of_word(heap, object, word), value_object(target));
 }
 
 void rawheap_fields(const Heap *heap, Object object, bool raw_slots, FieldWindow *window)
@@ -268,79 +292,11 @@ void rawheap_fields(const Heap *heap, Object object, bool raw_slots, FieldWindow
         offer_exports(heap, object, window);
     else if (kind == KIND_SCOPE)
         offer_scope(heap, object, window);
-    else if (raw_slots || !raw_type(raw, object)->js_object)
+    else if (kind != KIND_PROXY && (raw_slots || !raw_type(raw, object)->js_object))
         offer_slots(heap, object, window);
-}
-
-/* One property, looked for in many objects. */
-typedef struct {
-    const Heap *heap;
-    const char *name;
-    Object key; /* once met: keys are interned, so later searches compare numbers */
-} Search;
-
-static bool is_the_key(Search *search, Object key)
-{
-    if (search->key == NO_OBJECT &&
-        g_str_equal(heap_name(search->heap, raw_text(search->heap->reader_state, key)), search->name))
-        search->key = key;
-    return key == search->key && key != NO_OBJECT;
-}
-
-typedef struct {
-    Object shape;
-    enum { NOT_IN_SHAPE, IN_SHAPE, IN_DICTIONARY } where;
-    Place place;
-} Finding;
-
-static Finding search_shape(Search *search, Object object)
-{
-    const Raw *raw = search->heap->reader_state;
-    Finding finding = {.shape = raw_shape(raw, object)};
-    if (!raw_type(raw, object)->js_object)
-        return finding;
-    Shape shape = shape_read(raw, finding.shape);
-    finding.where = shape.dictionary ? IN_DICTIONARY : NOT_IN_SHAPE;
-    for (uint32_t property = 0; property < shape.count; property++)
-        if (is_the_key(search, shape_key(&shape, property)))
-            return (Finding){finding.shape, IN_SHAPE, shape_place(&shape, property)};
-    return finding;
-}
-
-static Value search_dictionary(Search *search, Object object)
-{
-    const Raw *raw = search->heap->reader_state;
-    Table table = table_of_dictionary(raw, raw_follow(raw, object, raw->types->word.properties));
-    for (size_t entry = 0; entry < table.used; entry++) {
-        Object key = raw_target(raw, table_word(&table, entry, 0));
-        if (key != NO_OBJECT && is_the_key(search, key))
-            return unboxed(raw, table_word(&table, entry, 1));
-    }
-    return (Value){.kind = VALUE_ABSENT};
-}
-
-void rawheap_read_property(const Heap *heap, const char *name, const Object *objects, size_t count,
-                           Value *values)
-{
-    const Raw *raw = heap->reader_state;
-    Search search = {heap, name, NO_OBJECT};
-    Finding recent[RECENT_SHAPES];
-    size_t mask = count > 1 ? RECENT_SHAPES - 1 : 0;
-    for (size_t i = 0; i <= mask; i++)
-        recent[i] = (Finding){.shape = NO_OBJECT};
-    bool length = g_str_equal(name, "length");
-    for (size_t i = 0; i < count; i++) {
-        Object object = objects[i], shape = raw_shape(raw, object);
-        Finding *finding = &recent[shape & mask];
-        if (finding->shape != shape)
-            *finding = search_shape(&search, object);
-        if (length && raw_type(raw, object)->kind == KIND_ARRAY)
-            values[i] = value_integer((int64_t)array_length(raw, object));
-        else if (finding->where == IN_SHAPE)
-            values[i] = place_value(raw, object, finding->place);
-        else
-            values[i] = finding->where == IN_DICTIONARY ? search_dictionary(&search, object)
-                                                        : (Value){.kind = VALUE_ABSENT};
+    if (kind == KIND_PROXY) {
+        offer_word(heap, object, raw->types->word.proxy_target, window);
+        offer_word(heap, object, raw->types->word.proxy_handler, window);
     }
 }
 
@@ -350,12 +306,12 @@ void rawheap_outline(const Heap *heap, Object object, Outline *outline)
     const Type *type = raw_type(raw, object);
     Body body = raw_body(raw, object);
     bool counted = raw->dialect.version == 1;
-    if (type->kind == KIND_ARRAY && counted)
-        outline->length = (int64_t)array_length(raw, object);
+    if (type->role == ROLE_ARRAY)
+        outline->length = raw_list_length(raw, object);
     else if ((type->kind == KIND_MAP || type->kind == KIND_SET) && counted)
         outline->length = (int64_t)table_of_owner(raw, object).live;
     else if (type->kind == KIND_STRING && raw->dialect.string_lengths)
-        outline->length = raw_size_field(raw, object);
+        outline->length = entry_size_field(raw, raw_entry(raw, object));
     else if (type->array && type->kind != KIND_SCOPE)
         outline->length = (int64_t)body_slots(&body);
     else if (type->kind == KIND_PROXY || type->kind == KIND_BOUND)

@@ -1,5 +1,6 @@
 /* Labels references: first finds the word, then asks what that word is to the object that owns it. */
 #include "formats/rawheap/inspect.h"
+#include "formats/rawheap/references.h"
 
 enum { EXPORT_NAME_WORD = 1, EXPORT_SLOT_OFFSET = 24 };
 
@@ -61,7 +62,9 @@ static const char *target_name(const Raw *raw, const Type *type, size_t word)
                : word == at->bound_target    ? "bound function"
                : word == at->bound_arguments ? "bound arguments"
                                              : NULL;
-    return type->kind == KIND_PROXY && word == at->proxy_target ? "target" : NULL;
+    bool target = (type->kind == KIND_PROXY && word == at->proxy_target) ||
+                  (type->kind == KIND_WEAK_REF && word == at->weak_target);
+    return target ? "target" : NULL;
 }
 
 Link link_of_word(const Heap *heap, Object object, size_t word)
@@ -94,23 +97,45 @@ Link link_of_word(const Heap *heap, Object object, size_t word)
  * accessor. */
 static size_t word_in_storage(const Heap *heap, const Hop *hop, Object storage)
 {
-    Raw *raw = heap->reader_state;
+    const Raw *raw = heap->reader_state;
     RefId ref = hop->holder == storage ? hop->last : heap_find_ref(heap, storage, hop->holder, 0);
     return ref == NO_REF ? 0 : raw_word_of_ref(raw, storage, heap_ordinal(heap, storage, ref));
 }
 
+Link link_of_dictionary_entry(const Heap *heap, Table *table, size_t entry, bool elements)
+{
+    uint64_t key = table_word(table, entry, 0);
+    if (!elements)
+        return link_of_key(heap, key, entry);
+    /* An index of 2^31 or more is a double. */
+    Value index = raw_value(heap->reader_state, key);
+    if (index.kind == VALUE_REAL && index.real >= 0 && index.real <= UINT32_MAX)
+        return link_indexed(LINK_ELEMENT, (int64_t)index.real);
+    return link_indexed(LINK_ELEMENT, index.kind == VALUE_INTEGER ? index.integer : NO_INDEX);
+}
+
 static Link link_in_dictionary(const Heap *heap, Object dictionary, size_t word, bool elements)
 {
-    const Raw *raw = heap->reader_state;
-    Table table = table_of_dictionary(raw, dictionary);
+    Table table = table_of_dictionary(heap->reader_state, dictionary);
     size_t offset = word - FIRST_SLOT - table.first, entry = offset / table.stride;
     if (entry >= table.used || offset % table.stride == 0)
         return link_named(LINK_INTERNAL, "property name");
-    uint64_t key = raw->dialect.version == 1 ? table_word(&table, entry, 0) : 0;
-    Value index = raw_value(raw, key);
-    if (elements)
-        return link_indexed(LINK_ELEMENT, index.kind == VALUE_INTEGER ? index.integer : NO_INDEX);
-    return link_of_key(heap, key, entry);
+    return link_of_dictionary_entry(heap, &table, entry, elements);
+}
+
+Link link_of_entry(const Raw *raw, uint64_t key)
+{
+    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = raw_value(raw, key)};
+}
+
+static Link link_in_node(const Heap *heap, const Hop *hop)
+{
+    const Raw *raw = heap->reader_state;
+    Body node = raw_body(raw, hop->holder);
+    size_t word = raw_word_of_ref(raw, hop->holder, heap_ordinal(heap, hop->holder, hop->last));
+    return word == raw->types->word.node_value
+               ? link_of_entry(raw, body_word(&node, raw->types->word.node_key))
+               : link_named(LINK_MEMBER, NULL);
 }
 
 static Link link_in_collection(const Raw *raw, Object storage, size_t word, bool map)
@@ -121,14 +146,12 @@ static Link link_in_collection(const Raw *raw, Object storage, size_t word, bool
         return link_named(LINK_INTERNAL, "table");
     if (offset % table.stride == 0)
         return link_named(LINK_MEMBER, NULL);
-    Link link = link_named(LINK_ENTRY, NULL);
-    link.key = raw_value(raw, raw->dialect.version == 1 ? table_word(&table, entry, 0) : WORD_UNKNOWN);
-    return link;
+    return link_of_entry(raw, table_word(&table, entry, 0));
 }
 
 Link rawheap_link(const Heap *heap, const Hop *hop)
 {
-    Raw *raw = heap->reader_state;
+    const Raw *raw = heap->reader_state;
     const Words *at = &raw->types->word;
     size_t field = raw_word_of_ref(raw, hop->owner, heap_ordinal(heap, hop->owner, hop->first));
     Link own = link_of_word(heap, hop->owner, field);
@@ -138,6 +161,8 @@ Link rawheap_link(const Heap *heap, const Hop *hop)
         return link_named(LINK_INTERNAL, "hidden class");
     if (own.kind != LINK_INTERNAL)
         return own;
+    if (raw_type(raw, hop->holder)->kind == KIND_NODE)
+        return link_in_node(heap, hop);
 
     const Type *type = raw_type(raw, hop->owner);
     Object storage = heap_target(heap, hop->first);
@@ -155,12 +180,10 @@ Link rawheap_link(const Heap *heap, const Hop *hop)
     if (type->kind == KIND_MODULE && field == at->exports && slot != NO_INDEX)
         return link_of_export(heap, hop->owner, (size_t)slot);
     /* The containers of @ohos.util have tables of their own, whose layout the dump does not describe. */
-    if (type->kind == KIND_OBJECT && field > at->elements && type->role != ROLE_INSTANCE &&
-        type->role != ROLE_PLAIN)
-        return link_named(type->role == ROLE_MAP   ? LINK_ENTRY
-                          : type->role == ROLE_SET ? LINK_MEMBER
-                                                   : LINK_ELEMENT,
-                          NULL);
+    if (type->js_object && field > at->elements && type->role == ROLE_ARRAY)
+        return link_named(LINK_ELEMENT, NULL);
+    if (type->js_object && field > at->elements && (type->role == ROLE_MAP || type->role == ROLE_SET))
+        return link_named(type->role == ROLE_MAP ? LINK_ENTRY : LINK_MEMBER, NULL);
     own.index = slot;
     return own;
 }

@@ -10,15 +10,18 @@ enum { GRAIN = 1 << 14, RECENT_SHAPES = 256 };
 
 static void read_addresses(void *context, Object begin, Object end, uint64_t *addresses)
 {
-    const Raw *raw = context;
-    for (Object object = begin; object < end; object++)
-        addresses[object - begin] = raw_address_at(raw, raw->file, raw_entry(raw, object));
+    const Raw copy = *(const Raw *)context, *raw = &copy;
+    const Segment *segment = raw->segments;
+    for (Object object = begin; object < end; object++) {
+        segment = raw_segment_from(raw, segment, object);
+        addresses[object - begin] = raw_address_at(raw, raw->file, segment_entry(segment, object));
+    }
 }
 
 typedef struct {
     Load *load;
     atomic_bool misplaced, string_lengths, ids_carried;
-    _Atomic uint64_t words, without_data;
+    _Atomic uint64_t words, without_data, cross_references;
 } Survey;
 
 static void add_weak_entries(const Load *load, Object object)
@@ -34,23 +37,33 @@ static void add_weak_entries(const Load *load, Object object)
     }
 }
 
-static void survey_special(Load *load, Object object, Body *body, Kind kind)
+/* The kinds that the survey looks into. */
+static const uint64_t SURVEYED = UINT64_C(1) << KIND_FUNCTION | UINT64_C(1) << KIND_SHAPE |
+                                 UINT64_C(1) << KIND_MODULE | UINT64_C(1) << KIND_GLOBAL |
+                                 UINT64_C(1) << KIND_NATIVE_POINTER | UINT64_C(1) << KIND_WEAK_TABLE |
+                                 UINT64_C(1) << KIND_CROSS_REFERENCE;
+
+static void survey_special(Survey *survey, Object object, Kind kind)
 {
+    Load *load = survey->load;
     const Raw *raw = &load->raw;
-    if (kind == KIND_FUNCTION) {
-        if (word_is_pointer(body_word(body, raw->types->word.proto_or_shape)))
-            bitset_add(load->constructors, object);
-    } else if (kind == KIND_SHAPE) {
-        Shape shape = raw->dialect.version == 1 ? shape_read(raw, object) : (Shape){0};
+    Body body = raw_body(raw, object);
+    if (kind == KIND_MODULE || kind == KIND_GLOBAL ||
+        (kind == KIND_FUNCTION && word_is_pointer(body_word(&body, raw->types->word.proto_or_shape)))) {
+        bitset_add(load->singular, object);
+    } else if (kind == KIND_SHAPE && raw->dialect.version == 1) {
+        Shape shape = shape_read(raw, object);
         if (shape_has_raw_slots(&shape))
             bitset_add(load->raw_shapes, object);
     } else if (kind == KIND_NATIVE_POINTER) {
         builder_add_native(load->builder, object,
                            raw->dialect.version == 1
-                               ? bytes_le32(body->bytes, raw->types->word.binding_size * 8)
+                               ? bytes_le32(body.bytes, raw->types->word.binding_size * 8)
                                : bytes_le32(raw->file, raw_entry(raw, object) + 16));
     } else if (kind == KIND_WEAK_TABLE && raw->dialect.weak_entries) {
         add_weak_entries(load, object);
+    } else if (kind == KIND_CROSS_REFERENCE) {
+        survey->cross_references++;
     }
 }
 
@@ -67,6 +80,16 @@ static KnownShape look_up_shape(const Raw *raw, uint64_t address)
     return (KnownShape){address, shape, whole ? (uint8_t)raw_shape_bits(raw, shape) : UNKNOWN_TYPE};
 }
 
+/* Version 1 stores nothing but a string in a word or less. That tells one whose hidden class was cut off, or
+ * is only half there, as on a 32-bit device. */
+static uint8_t type_without_shape(const Raw *raw, Object object)
+{
+    uint32_t stored = bytes_le32(raw->file, raw_entry(raw, object + 1) + 20) -
+                      bytes_le32(raw->file, raw_entry(raw, object) + 20);
+    return object + 1 < raw->count && (stored == 4 || stored == 8) ? (uint8_t)raw->types->flat_string
+                                                                   : UNKNOWN_TYPE;
+}
+
 /* Finds each object's hidden class, type and size field. */
 static void survey_range(void *context, size_t begin, size_t end)
 {
@@ -77,24 +100,31 @@ static void survey_range(void *context, size_t begin, size_t end)
     for (size_t i = 0; i < RECENT_SHAPES; i++)
         recent[i] = (KnownShape){0, NO_OBJECT, UNKNOWN_TYPE};
     uint64_t words = 0, without_data = 0;
-    bool string_lengths = false, ids_carried = false, misplaced = false;
-    for (Object object = (Object)begin; object < end; object++) {
-        Body body = raw_body(raw, object);
-        uint64_t address = body_word(&body, 0) & UINT64_C(0xffffffffffff);
+    bool string_lengths = false, ids_carried = false;
+    const Segment *segment = raw->segments;
+    for (Object object = (Object)begin; object < end && !survey->misplaced; object++) {
+        segment = raw_segment_from(raw, segment, object);
+        uint64_t entry = segment_entry(segment, object);
+        Body body = segment_body(raw, segment, object);
+        uint64_t address = body_shape_word(&body);
         KnownShape *known = &recent[address / 8 % RECENT_SHAPES];
         if (known->address != address)
-            *known = look_up_shape(raw, address);
+            *known = look_up_shape(&load->raw, address);
         load->shapes[object] = known->shape;
-        if (raw->dialect.version == 1)
-            load->type_numbers[object] = known->type;
+        uint32_t size = load->builder->shallow[object] = entry_size_field(raw, entry);
+        if (raw->dialect.version == 1) {
+            load->type_numbers[object] =
+                known->type == UNKNOWN_TYPE ? type_without_shape(&load->raw, object) : known->type;
+            if (G_UNLIKELY(body.bytes.size - 1 >= MAX(size, 8)) && !load->container.cut_short)
+                survey->misplaced = true;
+        }
         Kind kind = raw_type(raw, object)->kind;
-        uint32_t size = load->builder->shallow[object] = raw_size_field(raw, object);
-        string_lengths |= kind == KIND_STRING && (size % 8 || size < 16);
-        ids_carried |= (uint32_t)raw_id(raw, object) != 3 + 2 * object;
-        misplaced |= body.bytes.size == 0 || body.bytes.size > MAX(size, 8);
+        string_lengths |= (kind == KIND_STRING) & ((size % 8 != 0) | (size < 16));
+        ids_carried |= (uint32_t)entry_id(raw, entry) != 3 + 2 * object;
         without_data += body.words == 0;
         words += body.words;
-        survey_special(load, object, &body, kind);
+        if (SURVEYED >> kind & 1)
+            survey_special(survey, object, kind);
     }
     survey->words += words;
     survey->without_data += without_data;
@@ -102,27 +132,6 @@ static void survey_range(void *context, size_t begin, size_t end)
         survey->string_lengths = true;
     if (ids_carried)
         survey->ids_carried = true;
-    if (misplaced)
-        survey->misplaced = true;
-}
-
-static void scan_references(void *context, Object begin, Object end, RefSink *sink)
-{
-    const Load *load = context;
-    const Raw copy = load->raw, *raw = &copy;
-    for (Object object = begin; object < end; object++) {
-        Object target = raw_shape(raw, object);
-        const Type *type = raw_type(raw, object);
-        if (target != NO_OBJECT)
-            sink_add(sink, target, 0);
-        if (!type->opaque) {
-            RefWalk walk =
-                ref_walk_start(raw, object, target != NO_OBJECT && bitset_has(load->raw_shapes, target));
-            for (bool weak; ref_walk_next(&walk, &target, &weak);)
-                sink_add(sink, target, weak ? REF_WEAK : type->poor ? REF_POOR : 0);
-        }
-        sink_end_object(sink);
-    }
 }
 
 /* The first napi_ref that holds each object, as a detail for its root. */
@@ -192,7 +201,7 @@ static void describe_limits(const Load *load, const Survey *survey, size_t repea
 {
     Builder *builder = load->builder;
     const Container *container = &load->container;
-    builder->facts.incomplete = container->cut_short;
+    builder->facts.incomplete |= container->cut_short;
     builder->facts.advice = builder_text(builder, ARK_ADVICE);
     if (survey->ids_carried && !builder->facts.exhausted)
         builder->facts.has |= HAS_LASTING_IDS;
@@ -212,6 +221,11 @@ static void describe_limits(const Load *load, const Survey *survey, size_t repea
         builder_limit(builder, "Sizes of strings are estimated from their lengths.");
     if (container->group_count < ROOT_GROUPS)
         builder_limit(builder, "This release does not tell all kinds of root apart.");
+    if (survey->cross_references)
+        builder_limit(builder,
+                      "This is the dynamic half of a hybrid app's heap: %s objects stand for the static "
+                      "runtime's, whose references are in the static_jsheap file.",
+                      figure_count(survey->cross_references).text);
     if (repeats)
         builder_limit(builder,
                       "%s objects share an address with another, so some references lead to the wrong one.",
@@ -226,7 +240,7 @@ static void keep_columns(Load *load)
     store_put(store, "rawheap.shape", g_steal_pointer(&load->shapes), count * sizeof(Object));
     if (load->token_offsets)
         store_put(store, "rawheap.tokens", g_steal_pointer(&load->token_offsets),
-                  (count + 1) * sizeof(uint64_t));
+                  (count + 1) * sizeof(uint32_t));
     store_put_copy(store, "rawheap.types", &load->types, sizeof load->types);
     store_put_copy(store, "rawheap.dialect", &load->raw.dialect, sizeof(Dialect));
     store_put_copy(store, "rawheap.segments", load->raw.segments, load->raw.segment_count * sizeof(Segment));
@@ -239,8 +253,8 @@ static void prepare(Load *load, Bytes file)
     Object count = load->builder->count;
     load->type_numbers = pages_new(uint8_t, count);
     load->shapes = pages_new(Object, count);
-    load->token_offsets = container->version == 2 ? pages_new(uint64_t, count + 1) : NULL;
-    load->constructors = bitset_new(count);
+    load->token_offsets = container->version == 2 ? pages_new(uint32_t, count + 1) : NULL;
+    load->singular = bitset_new(count);
     load->raw_shapes = bitset_new(count);
     /* Regions are numbered as they are met, so the first object's is among the first. */
     Dialect dialect = {.version = container->version,
@@ -267,6 +281,9 @@ static bool run_steps(Load *load, Bytes file, const LoadOptions *options, GError
     if (builder->count == 0)
         return failure(error, "holds no objects");
     prepare(load, file);
+    const Segment *first = load->raw.segments, *last = first + load->raw.segment_count - 1;
+    if (load->container.version == 2 && last->end - first->base > UINT32_MAX)
+        return failure(error, "has more references than the addresses of a 2.0.0 rawheap can tell apart");
     size_t repeats;
     load->raw.addresses =
         address_map_build(builder->store, builder->count, read_addresses, &load->raw, load->task, &repeats);
@@ -278,17 +295,18 @@ static bool run_steps(Load *load, Bytes file, const LoadOptions *options, GError
     task_for(load->task, builder->count, GRAIN, survey_range, &survey);
     if (!task_check(load->task, error))
         return false;
-    if ((survey.misplaced && load->container.version == 1 && !load->container.cut_short) ||
-        survey.words > file.size)
+    if (survey.misplaced)
         return failure(error, "is corrupt: the offsets in its object table are out of order");
     load->raw.dialect.string_lengths = survey.string_lengths;
 
     load_classes(load);
+    if (!task_check(load->task, error))
+        return false;
     add_roots(load);
     describe_header(load);
     describe_limits(load, &survey, repeats);
     keep_columns(load);
-    return builder_scan(builder, survey.words, scan_references, load, load->task, error);
+    return load_references(load, survey.words, error);
 }
 
 bool rawheap_load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error)
@@ -299,7 +317,7 @@ bool rawheap_load(Builder *builder, Bytes file, const LoadOptions *options, Task
     pages_free(load.type_numbers);
     pages_free(load.shapes);
     pages_free(load.token_offsets);
-    pages_free(load.constructors);
+    pages_free(load.singular);
     pages_free(load.raw_shapes);
     return loaded;
 }

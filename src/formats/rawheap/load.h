@@ -12,9 +12,9 @@ typedef struct {
     Types types;
     uint8_t *type_numbers;
     Object *shapes;
-    uint64_t *token_offsets;
-    Bitset *constructors; /* functions that have a prototype */
-    Bitset *raw_shapes;   /* hidden classes with raw numbers among their slots */
+    uint32_t *token_offsets;
+    Bitset *singular;   /* objects that are named one by one, such as modules and constructors */
+    Bitset *raw_shapes; /* hidden classes with raw numbers among their slots */
 } Load;
 
 bool rawheap_load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error);
@@ -25,5 +25,8 @@ bool load_metadata(Load *load, const char *path, GError **error);
 
 /* Gives each object its class and its size, and keeps the texts of strings. */
 void load_classes(Load *load);
+
+/* Gives the builder every reference, of which there are at most `words`, and keeps the bookmarks. */
+bool load_references(Load *load, uint64_t words, GError **error);
 
 #endif

@@ -29,7 +29,7 @@ static bool breaks_a_rule(const Raw *raw, Object object)
     const Type *type = &raw->types->of[number];
     Body body = raw_body(raw, object);
     Object shape = raw_read_shape(raw, object);
-    uint64_t size = raw_size_field(raw, object);
+    uint64_t size = entry_size_field(raw, raw_entry(raw, object));
     if (number == UNKNOWN_TYPE)
         return raw_body(raw, shape).words > 0;
     if (type->kind == KIND_UNKNOWN || (shape == object && type->kind != KIND_SHAPE))
@@ -47,24 +47,6 @@ static bool breaks_a_rule(const Raw *raw, Object object)
     return (type->kind == KIND_FUNCTION || type->kind == KIND_ARRAY) && first_inline != type->words;
 }
 
-/* Version 2: the length of `count` tokens. Runs of non-references, which are most of them, pass eight at a
- * time. */
-static uint64_t skip_tokens(Bytes file, uint64_t at, uint64_t count)
-{
-    const uint64_t all_none = UINT64_C(0x0101010101010101) * TOKEN_NONE;
-    while (count > 0 && at < file.size) {
-        uint64_t differs = bytes_le64(file, at) ^ all_none;
-        uint64_t run = MIN(differs ? (uint64_t)__builtin_ctzll(differs) / 8 : 8, count);
-        at += run;
-        count -= run;
-        if (count > 0 && run < 8) {
-            at += token_length(bytes_u8(file, at));
-            count--;
-        }
-    }
-    return at + count;
-}
-
 /* Finds where the first `count` objects start. Tells whether each section passed ends exactly where it
  * should. */
 static bool walk_tokens(Load *load, Object count)
@@ -72,21 +54,24 @@ static bool walk_tokens(Load *load, Object count)
     const Raw *raw = &load->raw;
     bool exact = true;
     for (size_t i = 0; i < raw->segment_count && raw->segments[i].first < count; i++) {
-        const Segment *segment = &raw->segments[i];
-        Bytes section = bytes_slice(raw->file, 0, segment->end);
-        uint64_t at = segment->base, entry = segment->table,
-                 end = MIN(segment->first + segment->count, count);
-        for (uint64_t object = segment->first; object < end; object++, entry += segment->entry_size) {
-            uint8_t number = load->type_numbers[object] =
-                (uint8_t)MIN(bytes_le32(section, entry + 20), UNKNOWN_TYPE);
-            bool string = load->types.of[number].kind == KIND_STRING;
-            load->token_offsets[object] = MIN(at, segment->end);
-            at = skip_tokens(section, at, string ? 1 : bytes_le32(section, entry + 4) / 8);
+        const Segment segment = raw->segments[i];
+        Bytes section = bytes_slice(raw->file, 0, segment.end);
+        uint64_t origin = raw->segments->base, end = MIN(segment.first + segment.count, count);
+        TokenCursor cursor;
+        token_cursor_start(&cursor, section, segment.base);
+        uint64_t at = segment.base;
+        for (Object object = (Object)segment.first; object < end; object++) {
+            uint64_t entry = segment_entry(&segment, object);
+            uint8_t number = (uint8_t)MIN(bytes_le32(section, entry + 20), UNKNOWN_TYPE);
+            load->type_numbers[object] = number;
+            load->token_offsets[object] = (uint32_t)(MIN(at, segment.end) - origin);
+            uint32_t words = entry_size_field(raw, entry) / 8;
+            at = token_cursor_skip(&cursor, load->types.of[number].kind == KIND_STRING ? 1 : words);
         }
-        load->token_offsets[end] = MIN(at, segment->end);
-        exact &= at == segment->end;
+        load->token_offsets[end] = (uint32_t)(MIN(at, segment.end) - origin);
+        exact &= at == segment.end;
     }
-    return exact;
+    return exact || load->container.cut_short;
 }
 
 static size_t count_violations(Load *load, const json_t *metadata)
@@ -94,42 +79,53 @@ static size_t count_violations(Load *load, const json_t *metadata)
     if (!types_from_metadata(&load->types, metadata, NULL, NULL))
         return SIZE_MAX;
     Raw sample = load->raw;
-    sample.count = sample.dialect.version == 2 ? MIN(sample.count, 8 * SAMPLE) : sample.count;
-    if (sample.dialect.version == 2)
-        walk_tokens(load, sample.count);
+    size_t violations = 0;
+    if (sample.dialect.version == 2) {
+        sample.count = MIN(sample.count, 4 * SAMPLE);
+        violations += !walk_tokens(load, sample.count) && sample.count == load->raw.count;
+    }
     /* An object that the end of the file cuts through is no evidence. */
-    size_t violations = 0, step = sample.count / SAMPLE + 1;
-    for (size_t object = 0; object < sample.count; object += step)
+    for (size_t object = 0; object < sample.count; object += sample.count / SAMPLE + 1)
         if (raw_body(&sample, (Object)object + 1).words > 0)
             violations += breaks_a_rule(&sample, (Object)object);
     return violations;
 }
 
-/* Replaces the metadata by a known release's that has fewer than `limit` violations, if there is one. */
-static json_t *guess(Load *load, json_t *metadata, size_t limit)
+typedef struct {
+    json_t *metadata;
+    size_t violations;
+    const char *release; /* NULL if the metadata was given */
+} Choice;
+
+/* The metadata at hand gives way only to one that is far better: dead objects break rules under any. */
+static void try_releases(Load *load, Choice *choice)
 {
-    const char *chosen = NULL;
+    size_t limit = choice->violations / 4;
     for (size_t release = g_strv_length((char **)releases); release-- > 0 && limit > 0;) {
         json_t *candidate = release_metadata(release);
         size_t violations = count_violations(load, candidate);
         if (violations < limit) {
-            json_decref(metadata);
-            metadata = json_incref(candidate);
-            chosen = releases[release];
-            limit = violations;
+            json_decref(choice->metadata);
+            *choice = (Choice){json_incref(candidate), limit = violations, releases[release]};
         }
         json_decref(candidate);
     }
-    if (chosen && limit == 0) {
-        builder_limit(load->builder,
-                      "The dump has no usable metadata; that of release %s fits it and was used.", chosen);
-    } else if (chosen) {
-        builder_limit(load->builder,
-                      "The dump has no usable metadata and no known release fits it, so types may be "
-                      "wrong. Give the device's metadata.json with --metadata.");
-        load->builder->facts.has &= ~(uint32_t)HAS_VALUES;
+}
+
+/* Wrong types may hide leaks, so such a dump counts as incomplete and is never called clean. */
+static void report_choice(Load *load, const Choice *choice)
+{
+    Builder *builder = load->builder;
+    size_t tolerated = choice->release ? 0 : MIN(load->raw.count, SAMPLE) / 50;
+    if (choice->violations > tolerated) {
+        builder_limit(builder, "%s, so types may be wrong. Give the device's metadata.json with --metadata.",
+                      choice->release ? "The dump has no usable metadata and no known release fits it"
+                                      : "The metadata does not fit the dump");
+        builder->facts.incomplete = true;
+    } else if (choice->release) {
+        builder_limit(builder, "The dump has no usable metadata; that of release %s fits it and was used.",
+                      choice->release);
     }
-    return metadata;
 }
 
 static json_t *parse_json(Bytes text, json_error_t *problem)
@@ -151,17 +147,19 @@ static json_t *read_file(const char *path, GError **error)
 
 bool load_metadata(Load *load, const char *path, GError **error)
 {
-    json_t *metadata = path ? read_file(path, error) : parse_json(load->container.metadata, NULL);
-    if (path && !metadata)
+    Choice choice = {path ? read_file(path, error) : parse_json(load->container.metadata, NULL)};
+    if (path && !choice.metadata)
         return false;
-    /* A dump's own metadata gives way only to one that is far better: dead objects break rules under any. */
+    choice.violations = count_violations(load, choice.metadata);
     if (!path)
-        metadata = guess(load, metadata, count_violations(load, metadata) / 4);
-    bool described = types_from_metadata(&load->types, metadata, load->builder, error);
-    json_decref(metadata);
+        try_releases(load, &choice);
+    bool described = types_from_metadata(&load->types, choice.metadata, load->builder, error);
+    json_decref(choice.metadata);
     if (!described)
         return false;
-    if (load->raw.dialect.version == 2 && !walk_tokens(load, load->raw.count) && !load->container.cut_short)
-        return failure(error, "is corrupt: its references do not add up to its objects' sizes");
+    report_choice(load, &choice);
+    if (load->raw.dialect.version == 2 && !walk_tokens(load, load->raw.count))
+        return failure(error, "%s: its references do not add up to its objects' sizes",
+                       path ? "is corrupt or does not fit the metadata given" : "is corrupt");
     return true;
 }

@@ -4,11 +4,12 @@
 #define HEAPTUI_FORMATS_RAWHEAP_RAW_H
 
 #include "formats/rawheap/container.h"
+#include "formats/rawheap/tokens.h"
 #include "formats/rawheap/types.h"
 #include "heap/address_map.h"
 
 enum { WORD_UNDEFINED = 2, WORD_NULL = 3, WORD_HOLE = 5, WORD_FALSE = 6, WORD_TRUE = 7, WORD_UNKNOWN = 0x12 };
-enum { FIRST_SLOT = 2, UNKNOWN_TYPE = TYPE_COUNT - 1, TOKEN_NONE = 2 };
+enum { FIRST_SLOT = 2, UNKNOWN_TYPE = TYPE_COUNT - 1 };
 
 /* How this dump differs from others. */
 typedef struct {
@@ -18,6 +19,17 @@ typedef struct {
     uint32_t weak_entries;   /* a WeakMap's value lives only while its key does */
 } Dialect;
 
+/* A place in a long object from which it can be read on, so that labelling one element of an array does not
+ * walk the array. There is one at every STRETCH words. */
+typedef struct {
+    Object object;
+    uint32_t word;
+    uint32_t refs;  /* how many of its references lie before that word */
+    uint32_t token; /* version 2: where that word's token starts */
+} Bookmark;
+
+enum { STRETCH = 256 };
+
 typedef struct {
     Bytes file;
     Dialect dialect;
@@ -26,15 +38,20 @@ typedef struct {
     AddressMap addresses;
     const Segment *segments;
     size_t segment_count;
-    const uint64_t *token_offsets; /* version 2: where each object's tokens start, and the last one's end */
+    /* Version 2: where each object's tokens start and the last one's end, from the first segment's base. */
+    const uint32_t *token_offsets;
     const uint8_t *type_numbers;
     const Object *shapes; /* each object's hidden class, or NO_OBJECT */
     const Keyed *texts;   /* of strings: key Object, item NameId */
-    size_t text_count;
+    const Bookmark *bookmarks;
+    size_t text_count, bookmark_count;
 
     pthread_mutex_t lock;
-    GHashTable *bookmarks; /* of long objects: see slots.c */
+    GHashTable *listings; /* see listing.h */
 } Raw;
+
+/* The object's last bookmark that has at most this word and this many references; else its start. */
+Bookmark raw_bookmark(const Raw *raw, Object object, size_t word, size_t refs);
 
 static inline const Segment *raw_segment(const Raw *raw, Object object)
 {
@@ -49,21 +66,32 @@ static inline const Segment *raw_segment(const Raw *raw, Object object)
     return &raw->segments[low];
 }
 
-/* Where the object's table entry lies in the file. */
-static inline uint64_t raw_entry(const Raw *raw, Object object)
+/* For a loop over ascending objects: the segment of this one, given that of the one before. */
+static inline const Segment *raw_segment_from(const Raw *raw, const Segment *segment, Object object)
 {
-    const Segment *segment = raw_segment(raw, object);
+    return G_LIKELY(object - segment->first < segment->count) ? segment : raw_segment(raw, object);
+}
+
+/* Where the object's table entry lies in the file. */
+static inline uint64_t segment_entry(const Segment *segment, Object object)
+{
     return segment->table + (object - segment->first) * segment->entry_size;
 }
 
-static inline uint32_t raw_size_field(const Raw *raw, Object object)
+static inline uint64_t raw_entry(const Raw *raw, Object object)
 {
-    return bytes_le32(raw->file, raw_entry(raw, object) + (raw->dialect.version == 1 ? 16 : 4));
+    return segment_entry(raw_segment(raw, object), object);
 }
 
-static inline uint64_t raw_id(const Raw *raw, Object object)
+/* In bytes, except that newer releases give a string's length. */
+static inline uint32_t entry_size_field(const Raw *raw, uint64_t entry)
 {
-    return bytes_le64(raw->file, raw_entry(raw, object) + 8);
+    return bytes_le32(raw->file, entry + (raw->dialect.version == 1 ? 16 : 4));
+}
+
+static inline uint64_t entry_id(const Raw *raw, uint64_t entry)
+{
+    return bytes_le64(raw->file, entry + 8);
 }
 
 /* A version 2 address as a word that looks like a pointer, with neighbours in the heap close to each other.
@@ -86,9 +114,12 @@ static inline Object raw_find(const Raw *raw, uint64_t address)
     return object < raw->count ? object : NO_OBJECT;
 }
 
+/* The same for many addresses, whose low three bits are ignored. Only while loading. */
+void raw_find_all(const Raw *raw, const uint64_t *pointers, size_t count, Object *objects);
+
 static inline bool word_is_pointer(uint64_t word)
 {
-    return (word & UINT64_C(0xffff000000000006)) == 0 && word > 1;
+    return ((word & UINT64_C(0xffff000000000006)) == 0) & (word > 1);
 }
 
 /* The object that a word points to, strongly or weakly; else NO_OBJECT. */
@@ -107,56 +138,72 @@ static inline Object raw_shape(const Raw *raw, Object object)
     return object < raw->count && raw->shapes[object] < raw->count ? raw->shapes[object] : NO_OBJECT;
 }
 
-/* One object's stored words. Tokens can only be walked, so version 2 is quick when read in ascending order.
- */
+/* One object's stored words. Tokens can only be walked, so version 2 is quickest in ascending order. */
 typedef struct {
     const Raw *raw;
+    Object object;
     Bytes bytes;
     size_t words;
     size_t next_word, next_token;
 } Body;
 
-static inline Body raw_body(const Raw *raw, Object object)
+G_ALWAYS_INLINE static inline Body segment_body(const Raw *raw, const Segment *segment, Object object)
 {
-    Body body = {.raw = raw};
-    if (object >= raw->count)
-        return body;
+    Body body = {.raw = raw, .object = object};
+    uint64_t entry = segment_entry(segment, object);
     if (raw->dialect.version == 2) {
-        uint64_t start = raw->token_offsets[object];
-        body.bytes = bytes_slice(raw->file, start, raw->token_offsets[object + 1] - start);
-        size_t words = raw_type(raw, object)->kind == KIND_STRING ? 1 : raw_size_field(raw, object) / 8;
-        body.words = MIN(words, body.bytes.size);
+        uint32_t start = raw->token_offsets[object];
+        body.bytes =
+            bytes_slice(raw->file, raw->segments->base + start, raw->token_offsets[object + 1] - start);
+        body.words = MIN(entry_size_field(raw, entry) / 8, body.bytes.size);
+        body.words = raw_type(raw, object)->kind == KIND_STRING ? body.bytes.size > 0 : body.words;
         return body;
     }
-    const Segment *segment = raw_segment(raw, object);
-    uint64_t entry = raw_entry(raw, object), start = segment->base + bytes_le32(raw->file, entry + 20);
+    uint64_t start = segment->base + bytes_le32(raw->file, entry + 20);
     uint64_t end = object + 1 < segment->first + segment->count
                        ? segment->base + bytes_le32(raw->file, entry + segment->entry_size + 20)
-                       : MIN(segment->end, start + MAX(bytes_le32(raw->file, entry + 16), 8));
+                       : start + MAX(entry_size_field(raw, entry), 8);
+    end = MIN(end, segment->end);
     body.bytes = bytes_slice(raw->file, start, end > start ? end - start : 0);
     body.words = body.bytes.size / 8;
     return body;
 }
 
-static inline size_t token_length(uint8_t first_byte)
+/* No words for NO_OBJECT. */
+static inline Body raw_body(const Raw *raw, Object object)
 {
-    return first_byte & 7 ? 1 : 4;
+    return object < raw->count ? segment_body(raw, raw_segment(raw, object), object) : (Body){.raw = raw};
+}
+
+G_ALWAYS_INLINE static inline void body_seek_token(Body *body, size_t index)
+{
+    if (G_UNLIKELY(index - body->next_word > STRETCH)) {
+        Bookmark mark =
+            index < STRETCH ? (Bookmark){0} : raw_bookmark(body->raw, body->object, index, SIZE_MAX);
+        body->next_word = mark.word;
+        body->next_token = mark.token;
+    }
+    for (; body->next_word < index; body->next_word++)
+        body->next_token += token_length(bytes_u8(body->bytes, body->next_token));
 }
 
 /* A hole past the end. */
-static inline uint64_t body_word(Body *body, size_t index)
+G_ALWAYS_INLINE static inline uint64_t body_word(Body *body, size_t index)
 {
     if (index >= body->words)
         return WORD_HOLE;
     if (body->raw->dialect.version == 1)
         return bytes_le64(body->bytes, index * 8);
-    if (index < body->next_word)
-        body->next_word = body->next_token = 0;
-    for (; body->next_word < index; body->next_word++)
-        body->next_token += token_length(bytes_u8(body->bytes, body->next_token));
+    body_seek_token(body, index);
     if (!bytes_has(body->bytes, body->next_token, 4) || token_length(body->bytes.data[body->next_token]) == 1)
         return WORD_UNKNOWN;
     return raw_widen(body->raw, bytes_le32(body->bytes, body->next_token));
+}
+
+/* The word that points to the hidden class, without the collector's bits. */
+G_ALWAYS_INLINE static inline uint64_t body_shape_word(Body *body)
+{
+    return body_word(body, 0) & UINT64_C(0xfffffffffffe);
 }
 
 static inline size_t body_slots(const Body *body)
@@ -187,7 +234,7 @@ static inline uint64_t raw_shape_bits(const Raw *raw, Object shape)
 static inline Object raw_read_shape(const Raw *raw, Object object)
 {
     Body body = raw_body(raw, object);
-    return raw_target(raw, body_word(&body, 0) & UINT64_C(0xffffffffffff));
+    return raw_target(raw, body_shape_word(&body));
 }
 
 #endif

@@ -12,30 +12,32 @@ static void *attach(const Heap *heap)
         .count = heap->count,
         .types = store_exactly(store, "rawheap.types", sizeof(Types), 1),
         .addresses = address_map_attach(store),
-        .token_offsets = store_exactly(store, "rawheap.tokens", sizeof(uint64_t), (size_t)heap->count + 1),
+        .token_offsets = store_exactly(store, "rawheap.tokens", sizeof(uint32_t), (size_t)heap->count + 1),
         .type_numbers = store_exactly(store, "rawheap.type", 1, heap->count),
         .shapes = store_exactly(store, "rawheap.shape", sizeof(Object), heap->count),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     raw.segments = store_items(store, "rawheap.segments", sizeof(Segment), &raw.segment_count);
     raw.texts = store_items(store, "rawheap.texts", sizeof(Keyed), &raw.text_count);
+    raw.bookmarks = store_items(store, "rawheap.bookmarks", sizeof(Bookmark), &raw.bookmark_count);
     if (!dialect || !raw.types || !raw.type_numbers || !raw.shapes || raw.segment_count == 0 ||
         dialect->version != (raw.token_offsets ? 2U : 1U))
         return NULL;
     raw.dialect = *dialect;
-    raw.bookmarks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    raw.listings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return g_memdup2(&raw, sizeof raw);
 }
 
 static void detach(void *state)
 {
-    g_hash_table_unref(((Raw *)state)->bookmarks);
+    g_hash_table_unref(((Raw *)state)->listings);
     g_free(state);
 }
 
 static uint64_t id(const Heap *heap, Object object)
 {
-    return (uint32_t)raw_id(heap->reader_state, object);
+    const Raw *raw = heap->reader_state;
+    return (uint32_t)entry_id(raw, raw_entry(raw, object));
 }
 
 static bool text(const Heap *heap, Object object, size_t limit, GString *out)
@@ -51,7 +53,7 @@ static bool text(const Heap *heap, Object object, size_t limit, GString *out)
 static uint32_t hash(const Heap *heap, Object object)
 {
     const Raw *raw = heap->reader_state;
-    uint32_t in_id = (uint32_t)(raw_id(raw, object) >> 32);
+    uint32_t in_id = (uint32_t)(entry_id(raw, raw_entry(raw, object)) >> 32);
     if (in_id || !raw_type(raw, object)->js_object)
         return in_id;
     Body body = raw_body(raw, object);

@@ -1,6 +1,6 @@
 #include "formats/rawheap/slots.h"
 
-enum { DICTIONARY_BIT = 18, INLINE_BIT = 4, TABLE_HEADER = 4, BOOKMARK_EVERY = 64 };
+enum { DICTIONARY_BIT = 18, INLINE_BIT = 4, TABLE_HEADER = 4 };
 
 Value raw_value(const Raw *raw, uint64_t word)
 {
@@ -104,62 +104,56 @@ Table table_of_collection(const Raw *raw, Object object, bool map)
     return table;
 }
 
-RefWalk ref_walk_start(const Raw *raw, Object object, bool has_raw_slots)
+int64_t raw_list_length(const Raw *raw, Object list)
 {
-    const Type *type = raw_type(raw, object);
-    RefWalk walk = {.body = {.raw = raw}, .object = object, .next = type->array ? FIRST_SLOT : 1};
-    if (type->opaque)
-        return walk;
-    walk.body = raw_body(raw, object);
-    walk.has_raw_slots = has_raw_slots && type->js_object;
-    if (type->kind == KIND_WEAK_TABLE && raw->dialect.weak_entries)
-        walk.first_entry = FIRST_SLOT + table_of_collection(raw, object, true).first;
-    return walk;
+    size_t offset = raw_type(raw, list)->length * 8U;
+    Bytes bytes = raw_body(raw, list).bytes;
+    return raw->dialect.version == 1 && offset && bytes_has(bytes, offset, 4)
+               ? (int64_t)bytes_le32(bytes, offset)
+               : NO_INDEX;
 }
 
-bool ref_walk_skips(const RefWalk *walk)
+Object raw_prototype_property(const Raw *raw, Object function)
 {
-    if (walk->first_entry)
-        return walk->word >= walk->first_entry && (walk->word - walk->first_entry) % 3 == 1;
-    Shape shape = shape_read(walk->body.raw, raw_shape(walk->body.raw, walk->object));
-    size_t property = walk->word - shape.first_inline;
-    return property < shape.count && shape_place(&shape, (uint32_t)property).stored != STORED_TAGGED;
+    Object held = raw_follow(raw, function, raw->types->word.proto_or_shape);
+    return raw_type(raw, held)->kind == KIND_SHAPE ? raw_follow(raw, held, raw->types->word.proto) : held;
 }
 
-/* Labelling every element of an array must not walk the array each time, so a long object is walked once,
- * leaving a bookmark at every so many references. */
-static RefWalk nearest_bookmark(Raw *raw, Object object, uint32_t wanted)
+Value dictionary_value(Table *table, size_t entry)
 {
-    pthread_mutex_lock(&raw->lock);
-    GArray *marks = g_hash_table_lookup(raw->bookmarks, GUINT_TO_POINTER(object));
-    if (!marks) {
-        marks = g_array_new(false, false, sizeof(RefWalk));
-        RefWalk start = ref_walk_start(raw, object, true);
-        g_array_append_val(marks, start);
-        g_hash_table_insert(raw->bookmarks, GUINT_TO_POINTER(object), marks);
-    }
-    while (marks->len <= wanted) {
-        RefWalk walk = g_array_index(marks, RefWalk, marks->len - 1);
-        Object target;
-        bool weak;
-        for (size_t i = 0; i < BOOKMARK_EVERY; i++)
-            ref_walk_next(&walk, &target, &weak);
-        g_array_append_val(marks, walk);
-    }
-    RefWalk walk = g_array_index(marks, RefWalk, wanted);
-    pthread_mutex_unlock(&raw->lock);
-    return walk;
+    const Raw *raw = table->body.raw;
+    uint64_t word = table_word(table, entry, 1);
+    Object box = raw_target(raw, word);
+    if (raw_type(raw, box)->kind != KIND_BOX)
+        return raw_value(raw, word);
+    Body body = raw_body(raw, box);
+    return raw_value(raw, body_word(&body, 1));
 }
 
-size_t raw_word_of_ref(Raw *raw, Object object, uint32_t ordinal)
+Properties properties_of(const Raw *raw, Object object)
 {
-    if (raw_shape(raw, object) != NO_OBJECT && ordinal-- == 0)
-        return 0;
-    RefWalk walk = ordinal < BOOKMARK_EVERY ? ref_walk_start(raw, object, true)
-                                            : nearest_bookmark(raw, object, ordinal / BOOKMARK_EVERY);
-    Object target;
-    bool weak;
-    for (uint32_t left = ordinal % BOOKMARK_EVERY + 1; left > 0; left--)
-        ref_walk_next(&walk, &target, &weak);
-    return walk.word;
+    Object storage = raw_follow(raw, object, raw->types->word.properties);
+    Properties properties = {.object = object,
+                             .in_dictionary = raw_type(raw, storage)->kind == KIND_DICTIONARY};
+    if (properties.in_dictionary)
+        properties.table = table_of_dictionary(raw, storage);
+    else
+        properties.shape = shape_read(raw, raw_shape(raw, object));
+    properties.count = properties.in_dictionary ? properties.table.used : properties.shape.count;
+    return properties;
+}
+
+Object property_key(Properties *properties, size_t index)
+{
+    if (properties->in_dictionary)
+        return raw_target(properties->table.body.raw, table_word(&properties->table, index, 0));
+    return shape_key(&properties->shape, (uint32_t)index);
+}
+
+Value property_value(Properties *properties, size_t index)
+{
+    if (properties->in_dictionary)
+        return dictionary_value(&properties->table, index);
+    return place_value(properties->shape.layout.raw, properties->object,
+                       shape_place(&properties->shape, (uint32_t)index));
 }

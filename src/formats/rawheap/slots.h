@@ -1,4 +1,4 @@
-/* What an object's words mean: which are references, where its properties lie, and how tables are laid out.
+/* What an object's words mean: where its properties lie and how tables are laid out.
  */
 #ifndef HEAPTUI_FORMATS_RAWHEAP_SLOTS_H
 #define HEAPTUI_FORMATS_RAWHEAP_SLOTS_H
@@ -48,35 +48,26 @@ static inline uint64_t table_word(Table *table, size_t entry, size_t column)
     return body_slot(&table->body, table->first + entry * table->stride + column);
 }
 
-/* Walks an object's references in the order in which the builder was given them. */
+/* A version 1 object's named properties, wherever they lie. A dictionary has free entries among them. */
 typedef struct {
-    Body body;
-    size_t next, word; /* `word` is where the last one was found */
     Object object;
-    bool has_raw_slots;
-    size_t first_entry; /* the word of a weak table's first key, whose values are the builder's; else 0 */
-} RefWalk;
+    size_t count;
+    bool in_dictionary;
+    Table table;
+    Shape shape;
+} Properties;
 
-/* `has_raw_slots` may be true of any object; false only saves time. */
-RefWalk ref_walk_start(const Raw *raw, Object object, bool has_raw_slots);
-bool ref_walk_skips(const RefWalk *walk);
+Properties properties_of(const Raw *raw, Object object);
+Object property_key(Properties *properties, size_t index);
+Value property_value(Properties *properties, size_t index);
 
-/* Finds the next reference after that to the hidden class. */
-static inline bool ref_walk_next(RefWalk *walk, Object *target, bool *weak)
-{
-    while (walk->next < walk->body.words) {
-        uint64_t word = body_word(&walk->body, walk->word = walk->next++);
-        if ((*target = raw_target(walk->body.raw, word)) == NO_OBJECT)
-            continue;
-        if (G_UNLIKELY(walk->has_raw_slots || walk->first_entry) && ref_walk_skips(walk))
-            continue;
-        *weak = word & 1;
-        return true;
-    }
-    return false;
-}
+/* The number of an array's or a list's elements; NO_INDEX if the dump does not hold it. */
+int64_t raw_list_length(const Raw *raw, Object list);
 
-/* The word that holds the object's reference of this ordinal. */
-size_t raw_word_of_ref(Raw *raw, Object object, uint32_t ordinal);
+/* What a function's `prototype` is, or NO_OBJECT. */
+Object raw_prototype_property(const Raw *raw, Object function);
+
+/* The value of a dictionary's entry. The global object's is taken out of its box. */
+Value dictionary_value(Table *table, size_t entry);
 
 #endif

@@ -24,9 +24,10 @@ static const Rule rules[] = {
     {"WEAK_LINKED_HASH_MAP", KIND_WEAK_TABLE, ROLE_STORAGE, 0, "(weak table)"},
     {"PROPERTY_BOX", KIND_BOX, ROLE_STORAGE, 0, NULL},
     {"ACCESSOR_DATA", KIND_OTHER, ROLE_STORAGE, 0, "(accessor)"},
-    {"LINKED_NODE", KIND_OTHER, ROLE_STORAGE, 0, NULL},
-    {"RB_TREENODE", KIND_OTHER, ROLE_STORAGE, 0, "(tree node)"},
-    {"PROMISE_REACTIONS", KIND_OTHER, ROLE_STORAGE, 0, NULL},
+    {"INTERNAL_ACCESSOR", KIND_NATIVE_ACCESSOR, ROLE_VM, OPAQUE, NULL},
+    {"LINKED_NODE", KIND_NODE, ROLE_STORAGE, 0, NULL},
+    {"RB_TREENODE", KIND_NODE, ROLE_STORAGE, 0, "(tree node)"},
+    {"PROMISE_REACTIONS", KIND_REACTION, ROLE_STORAGE, 0, NULL},
     {"PROMISE_CAPABILITY", KIND_OTHER, ROLE_STORAGE, 0, NULL},
     {"LEXICAL_ENV", KIND_SCOPE, ROLE_SCOPE, 0, "scope"},
     {"SFUNCTION_ENV", KIND_SCOPE, ROLE_SCOPE, 0, "scope"},
@@ -47,7 +48,7 @@ static const Rule rules[] = {
     {"JS_PROXY", KIND_PROXY, ROLE_PROXY, 0, NULL},
     {"JS_OBJECT", KIND_OBJECT, ROLE_PLAIN, 0, NULL},
     {"JS_WRAPPED_NAPI_OBJECT", KIND_OBJECT, ROLE_PLAIN, 0, "Object"},
-    {"JS_GLOBAL_OBJECT", KIND_OBJECT, ROLE_GLOBAL, 0, "globalThis"},
+    {"JS_GLOBAL_OBJECT", KIND_GLOBAL, ROLE_GLOBAL, 0, "globalThis"},
     {"JS_FUNCTION", KIND_FUNCTION, ROLE_FUNCTION, 0, "native function"},
     {"JS_API_FUNCTION", KIND_FUNCTION, ROLE_FUNCTION, 0, "native function"},
     {"JS_SHARED_FUNCTION", KIND_FUNCTION, ROLE_FUNCTION, 0, "native function"},
@@ -62,7 +63,11 @@ static const Rule rules[] = {
     {"JS_WEAK_SET", KIND_SET, ROLE_SET, 0, NULL},
     {"JS_SHARED_SET", KIND_SET, ROLE_SET, 0, NULL},
     {"JS_PROMISE", KIND_PROMISE, ROLE_PROMISE, 0, NULL},
-    {"JS_GENERATOR_CONTEXT", KIND_OTHER, ROLE_VM, 0, NULL},
+    {"JS_WEAK_REF", KIND_WEAK_REF, ROLE_INSTANCE, 0, NULL},
+    {"JS_XREF_OBJECT", KIND_CROSS_REFERENCE, ROLE_INSTANCE, 0, "static runtime object"},
+    {"JS_GENERATOR_CONTEXT", KIND_OTHER, ROLE_VM, 0, "(generator context)"},
+    {"JS_API_HASH_MAP", KIND_HASH_TABLE, ROLE_MAP, 0, NULL},
+    {"JS_API_HASH_SET", KIND_HASH_TABLE, ROLE_SET, 0, NULL},
     {"JS_*_ITERATOR", KIND_OBJECT, ROLE_INSTANCE, 0, NULL},
     {"JS_API_*_MAP", KIND_OBJECT, ROLE_MAP, 0, NULL},
     {"JS_API_*_SET", KIND_OBJECT, ROLE_SET, 0, NULL},
@@ -126,6 +131,15 @@ static Flattened flatten(GHashTable *listed, const char *name)
     return flat;
 }
 
+static uint8_t word_of(GHashTable *listed, const char *type, const char *field)
+{
+    Flattened flat = flatten(listed, type);
+    for (size_t word = 0; word < NAMED_WORDS; word++)
+        if (g_strcmp0(flat.fields[word], field) == 0)
+            return (uint8_t)word;
+    return 0;
+}
+
 static Type describe(GHashTable *listed, const char *name, Builder *builder)
 {
     const Rule *rule = rules;
@@ -138,6 +152,9 @@ static Type describe(GHashTable *listed, const char *name, Builder *builder)
                  .opaque = (rule->traits & OPAQUE) != 0,
                  .poor = (rule->traits & POOR) != 0,
                  .words = (uint16_t)((flat.length + 7) / 8)};
+    /* The metadata does not name a Sendable array's length, which lies where any array's does. */
+    if (type.role == ROLE_ARRAY)
+        type.length = word_of(listed, type.kind == KIND_ARRAY ? "JS_ARRAY" : name, "Length");
     if (builder) {
         g_autofree char *derived = display_name(name);
         type.name = builder_text(builder, rule->name ? rule->name : derived);
@@ -145,15 +162,6 @@ static Type describe(GHashTable *listed, const char *name, Builder *builder)
             type.fields[word] = flat.fields[word] ? builder_text(builder, flat.fields[word]) : 0;
     }
     return type;
-}
-
-static uint8_t word_of(GHashTable *listed, const char *type, const char *field)
-{
-    Flattened flat = flatten(listed, type);
-    for (size_t word = 0; word < NAMED_WORDS; word++)
-        if (g_strcmp0(flat.fields[word], field) == 0)
-            return (uint8_t)word;
-    return 0;
 }
 
 static Words find_words(GHashTable *listed)
@@ -170,12 +178,18 @@ static Words find_words(GHashTable *listed)
         .proto_or_shape = word_of(listed, "JS_FUNCTION", "ProtoOrHClass"),
         .scope = word_of(listed, "JS_FUNCTION", "LexicalEnv"),
         .module = word_of(listed, "JS_FUNCTION", "Module"),
+        .constant_pool = word_of(listed, "METHOD", "ConstantPool"),
         .bound_target = word_of(listed, "JS_BOUND_FUNCTION", "BoundTarget"),
         .bound_this = word_of(listed, "JS_BOUND_FUNCTION", "BoundThis"),
         .bound_arguments = word_of(listed, "JS_BOUND_FUNCTION", "BoundArguments"),
-        .length = word_of(listed, "JS_ARRAY", "Length"),
         .table = word_of(listed, "JS_MAP", "LinkedMap"),
         .proxy_target = word_of(listed, "JS_PROXY", "Target"),
+        .proxy_handler = word_of(listed, "JS_PROXY", "Handler"),
+        .weak_target = word_of(listed, "JS_WEAK_REF", "WeakObject"),
+        .hash_table = word_of(listed, "JS_API_HASH_MAP", "Table"),
+        .node_key = word_of(listed, "LINKED_NODE", "Key"),
+        .node_value = word_of(listed, "LINKED_NODE", "Value"),
+        .handler = word_of(listed, "PROMISE_REACTIONS", "Handler"),
         .on_fulfil = word_of(listed, "JS_PROMISE", "PromiseFulfillReactions"),
         .on_reject = word_of(listed, "JS_PROMISE", "PromiseRejectReactions"),
         .binding_size = word_of(listed, "JS_NATIVE_POINTER", "BindingSize"),
@@ -204,6 +218,8 @@ bool types_from_metadata(Types *types, const json_t *metadata, Builder *builder,
         /* The last number stays free, for objects of unknown type. */
         if (number == TYPE_COUNT - 1)
             break;
+        if (g_str_equal(name, "LINE_STRING"))
+            types->flat_string = (uint32_t)number;
         js_object |= g_str_equal(name, "JS_OBJECT");
         types->of[number] = describe(listed, name, builder);
         types->of[number++].js_object = js_object;
