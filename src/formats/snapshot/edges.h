@@ -3,7 +3,19 @@
 #ifndef HEAPTUI_FORMATS_SNAPSHOT_EDGES_H
 #define HEAPTUI_FORMATS_SNAPSHOT_EDGES_H
 
-#include "heap/model.h"
+#include "heap/heap.h"
+
+/* The types of edge in a file, in V8's order. */
+typedef enum {
+    BY_CONTEXT,
+    BY_ELEMENT,
+    BY_PROPERTY,
+    BY_INTERNAL,
+    BY_HIDDEN,
+    BY_SHORTCUT,
+    BY_WEAK,
+    BY_OTHER
+} EdgeType;
 
 /* An object or a primitive in 32 bits. Objects stand for themselves. */
 typedef uint32_t Code;
@@ -34,7 +46,6 @@ enum {
     EDGE_CONTENTS,                  /* the same, and the storage's shown edges are listed as the owner's */
     EDGE_SHAPE,                     /* to a hidden class */
     EDGE_SHAPE_PROTOTYPE,           /* from a hidden class to the prototype of its objects */
-    EDGE_HASH,                      /* the label is the identity hash */
     EDGE_INVENTED,                  /* the writer's mistake */
 
     EDGE_KINDS = 0x1f,
@@ -60,6 +71,22 @@ static inline unsigned edge_kind(const Edges *edges, size_t edge)
 static inline Code edge_code(const Edges *edges, size_t edge)
 {
     return edges->kind[edge] & EDGE_REF ? edges->target[edge] & ~REF_MARKS : edges->target[edge];
+}
+
+/* Whether filters find an edge of this kind, flags and all, by its name. */
+static inline bool edge_is_property(uint8_t kind)
+{
+    kind &= (uint8_t)~EDGE_REF;
+    return kind == (EDGE_NAMED | EDGE_SHOWN | LINK_PROPERTY) ||
+           kind == (EDGE_NAMED | EDGE_SHOWN | LINK_VARIABLE);
+}
+
+/* All writers put the runtime's own edges before or after the properties and elements, so a search for one of
+ * them passes over the middle of a long list. */
+static inline RefId next_landmark(Span span, RefId edge)
+{
+    enum { NEAR = 24 };
+    return edge + 1 - span.begin == NEAR && span.end - edge > NEAR ? span.end - NEAR : edge + 1;
 }
 
 /* Gives the edge another meaning, and leaves it a reference if it is one. */

@@ -12,7 +12,7 @@
 #ifndef HEAPTUI_FORMATS_SNAPSHOT_EXPORTED_H
 #define HEAPTUI_FORMATS_SNAPSHOT_EXPORTED_H
 
-#include "formats/snapshot/edges.h"
+#include "formats/snapshot/load.h"
 
 enum {
     EXPORT_VERSION = 1,
@@ -37,5 +37,7 @@ static inline Ref unpack_marks(uint32_t link)
 {
     return link >> 8 << OBJECT_BITS;
 }
+
+bool exported_read(Load *load, GError **error);
 
 #endif

@@ -19,8 +19,7 @@
     "\"shortcut\","                                                                                          \
     "\"weak\"],\"string_or_number\",\"node\"]},\n"
 
-enum { AS_STRING = 2, AS_OBJECT, AS_CLOSURE = 5, AS_NUMBER = 7, AS_NATIVE, AS_SYNTHETIC, NODE_FIELDS = 8 };
-enum { BY_CONTEXT, BY_ELEMENT, BY_PROPERTY, BY_INTERNAL, BY_HIDDEN, BY_SHORTCUT, BY_WEAK };
+enum { NODE_FIELDS = 8 };
 
 typedef struct {
     const Heap *heap;
@@ -133,15 +132,15 @@ static bool is_last(const Export *job, size_t piece)
 }
 
 /* DevTools moves the sizes of `hidden` and `array` nodes and hides their names, so neither type is used. */
-static unsigned node_type(Role role, bool has_text)
+static NodeType node_type(Role role, bool has_text)
 {
     if (has_text)
-        return AS_STRING;
+        return NODE_STRING;
     if (role == ROLE_FUNCTION || role == ROLE_BOUND || role == ROLE_CLASS)
-        return AS_CLOSURE;
+        return NODE_CLOSURE;
     if (role == ROLE_ROOT_GROUP)
-        return AS_SYNTHETIC;
-    return role == ROLE_VM || role == ROLE_STORAGE ? AS_NATIVE : AS_OBJECT;
+        return NODE_SYNTHETIC;
+    return role == ROLE_VM || role == ROLE_STORAGE ? NODE_NATIVE : NODE_OBJECT;
 }
 
 static void put_nodes(void *context, size_t piece, GString *out)
@@ -149,13 +148,13 @@ static void put_nodes(void *context, size_t piece, GString *out)
     const Export *job = context;
     const Heap *heap = job->heap;
     if (piece == 0) {
-        put_record(out, (uint64_t[NODE_FIELDS]){AS_SYNTHETIC, 1, 0, 0, 1}, NODE_FIELDS);
-        put_record(out, (uint64_t[NODE_FIELDS]){AS_SYNTHETIC, 2, 0, 0, job->roots->len}, NODE_FIELDS);
+        put_record(out, (uint64_t[NODE_FIELDS]){NODE_SYNTHETIC, 1, 0, 0, 1}, NODE_FIELDS);
+        put_record(out, (uint64_t[NODE_FIELDS]){NODE_SYNTHETIC, 2, 0, 0, job->roots->len}, NODE_FIELDS);
         return;
     }
     for (uint32_t i = 0; i < PRIMITIVES && is_last(job, piece); i++)
         if (job->primitive_nodes[i])
-            put_record(out, (uint64_t[NODE_FIELDS]){AS_NUMBER, job->primitive_names[i]}, NODE_FIELDS);
+            put_record(out, (uint64_t[NODE_FIELDS]){NODE_NUMBER, job->primitive_names[i]}, NODE_FIELDS);
     Span objects = objects_of_piece(job, piece);
     uint32_t text = job->first_text[piece - 1];
     for (Object object = objects.begin; object < objects.end; object++) {
@@ -194,7 +193,7 @@ static Ref marks_of(PlannedEdge edge)
 }
 
 /* DevTools follows a shortcut but leaves it out of the dominators. */
-static unsigned edge_type(PlannedEdge edge)
+static unsigned type_in_file(PlannedEdge edge)
 {
     unsigned kind = edge.kind & EDGE_KINDS;
     if (marks_of(edge) & REF_NO_DOMINATOR)
@@ -230,7 +229,7 @@ static void put_edges(void *context, size_t piece, GString *out)
     for (size_t i = 0; piece == 0 && i < job->roots->len; i++) {
         RefId id = g_array_index(job->roots, RefId, i);
         Ref ref = plan->refs->items[id];
-        unsigned type = edge_type((PlannedEdge){0, ref, EDGE_REF | EDGE_NAMED | LINK_INTERNAL});
+        unsigned type = type_in_file((PlannedEdge){0, ref, EDGE_REF | EDGE_NAMED | LINK_INTERNAL});
         put_record(
             out, (uint64_t[]){type, add_heap_name(job, heap_root(job->heap, id)->kind), node_offset(ref)}, 3);
     }
@@ -239,7 +238,7 @@ static void put_edges(void *context, size_t piece, GString *out)
         const uint32_t *labels = job->part_labels[plan->owner[object] / PLAN_GRAIN];
         const PlannedEdge *edge = edges_of(plan, object);
         for (const PlannedEdge *end = edge + plan->nodes[object].count; edge < end; edge++) {
-            unsigned type = edge_type(*edge);
+            unsigned type = type_in_file(*edge);
             char *at = put_number(record_begin(out, 3), type);
             at = put_number(at, edge->kind & EDGE_NAMED ? labels[edge->label]
                                 : is_indexed(type)      ? edge->label
@@ -280,7 +279,7 @@ static void put_labels(void *context, size_t piece, GString *out)
     for (Object object = objects.begin; object < objects.end; object++) {
         const PlannedEdge *edge = edges_of(plan, object);
         for (const PlannedEdge *end = edge + plan->nodes[object].count; edge < end; edge++, position++)
-            if (!(edge->kind & EDGE_NAMED) && edge->label != NO_LABEL && !is_indexed(edge_type(*edge)))
+            if (!(edge->kind & EDGE_NAMED) && edge->label != NO_LABEL && !is_indexed(type_in_file(*edge)))
                 put_record(out, (uint64_t[]){position, edge->label}, 2);
     }
 }

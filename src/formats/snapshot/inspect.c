@@ -1,0 +1,393 @@
+#include "formats/snapshot/inspect.h"
+
+#include "formats/snapshot/string_table.h"
+
+enum { RANK_BLOCK = 64, MOST_PROXIES = 8 };
+
+typedef struct {
+    const Heap *heap;
+    const uint32_t *nodes, *details;
+    const uint64_t *ids;
+    const RefId *first;
+    Edges edges; /* read-only */
+    const Rank *ranks;
+    const NameId *labels;
+    const Keyed *literals, *hashes;
+    const double *numbers;
+    size_t node_count, edge_count, label_count, literal_count, hash_count, number_count;
+    Strings strings;
+} Index;
+
+static uint32_t count_flag(const uint8_t *kinds, size_t count, unsigned flag)
+{
+    uint32_t found = 0;
+    size_t at = 0;
+    for (uint64_t eight; at + sizeof eight <= count; at += sizeof eight) {
+        memcpy(&eight, kinds + at, sizeof eight);
+        found += (uint32_t)((eight >> __builtin_ctz(flag) & UINT64_C(0x0101010101010101)) *
+                                UINT64_C(0x0101010101010101) >>
+                            56);
+    }
+    for (; at < count; at++)
+        found += (kinds[at] & flag) != 0;
+    return found;
+}
+
+Rank *ranks_new(const uint8_t *kinds, size_t count, size_t *size)
+{
+    Rank *ranks = pages_new(Rank, count / RANK_BLOCK + 1);
+    for (size_t block = 0; block < count / RANK_BLOCK; block++, kinds += RANK_BLOCK)
+        ranks[block + 1] = (Rank){ranks[block].refs + count_flag(kinds, RANK_BLOCK, EDGE_REF),
+                                  ranks[block].shown + count_flag(kinds, RANK_BLOCK, EDGE_SHOWN)};
+    *size = (count / RANK_BLOCK + 1) * sizeof *ranks;
+    return ranks;
+}
+
+void *snapshot_attach(const Heap *heap)
+{
+    const Store *store = heap->store;
+    Index index = {.heap = heap, .strings.file = heap->file};
+    index.nodes = store_exactly(store, "snapshot.nodes", sizeof(uint32_t), heap->count);
+    index.details = store_exactly(store, "snapshot.details", sizeof(uint32_t), heap->count);
+    index.ids = store_items(store, "snapshot.ids", sizeof(uint64_t), &index.node_count);
+    index.first = store_exactly(store, "snapshot.first", sizeof(RefId), index.node_count + 1);
+    index.edges.kind = (uint8_t *)store_items(store, "snapshot.kind", 1, &index.edge_count);
+    index.edges.label =
+        (uint32_t *)store_exactly(store, "snapshot.label", sizeof(uint32_t), index.edge_count);
+    index.edges.target = (uint32_t *)store_exactly(store, "snapshot.target", sizeof(Code), index.edge_count);
+    index.ranks = store_exactly(store, "snapshot.ranks", sizeof(Rank), index.edge_count / RANK_BLOCK + 1);
+    index.labels = store_items(store, "snapshot.labels", sizeof(NameId), &index.label_count);
+    index.literals = store_items(store, "snapshot.literals", sizeof(Keyed), &index.literal_count);
+    index.hashes = store_items(store, "snapshot.hashes", sizeof(Keyed), &index.hash_count);
+    index.numbers = store_items(store, "snapshot.numbers", sizeof(double), &index.number_count);
+    index.strings.starts = store_items(store, "snapshot.strings", sizeof(uint64_t), &index.strings.count);
+    index.strings.split_bytes = bytes_u8(store_get(store, "snapshot.split-bytes"), 0);
+    bool whole = index.nodes && index.details && index.node_count && index.first && index.ranks &&
+                 (index.edge_count == 0 || (index.edges.label && index.edges.target));
+    return whole ? g_memdup2(&index, sizeof index) : NULL;
+}
+
+static size_t node_of(const Index *index, Object object)
+{
+    return MIN(index->nodes[object], index->node_count - 1);
+}
+
+uint64_t snapshot_id(const Heap *heap, Object object)
+{
+    const Index *index = heap->reader_state;
+    return index->ids[node_of(index, object)];
+}
+
+/* None for a Code that is no object. */
+static Span edges_of(const Index *index, Code object)
+{
+    if (object >= index->heap->count)
+        return (Span){0};
+    const RefId *first = index->first + node_of(index, object);
+    RefId end = (RefId)MIN(first[1], index->edge_count);
+    return (Span){MIN(first[0], end), end};
+}
+
+static uint32_t rank_of_block(const Index *index, size_t block, unsigned flag)
+{
+    return flag == EDGE_REF ? index->ranks[block].refs : index->ranks[block].shown;
+}
+
+/* How many edges before this one have the flag. */
+static uint32_t rank_of(const Index *index, RefId edge, unsigned flag)
+{
+    return rank_of_block(index, edge / RANK_BLOCK, flag) +
+           count_flag(index->edges.kind + edge - edge % RANK_BLOCK, edge % RANK_BLOCK, flag);
+}
+
+/* The edge of the span that has the flag after `skip` others that do; or the span's end. */
+static RefId nth_edge(const Index *index, Span span, unsigned flag, uint32_t skip)
+{
+    RefId edge = span.begin;
+    if (span.end - span.begin > 2 * RANK_BLOCK) {
+        uint32_t wanted = rank_of(index, span.begin, flag) + skip;
+        size_t low = span.begin / RANK_BLOCK, high = span.end / RANK_BLOCK;
+        while (low < high) {
+            size_t middle = (low + high + 1) / 2;
+            if (rank_of_block(index, middle, flag) <= wanted)
+                low = middle;
+            else
+                high = middle - 1;
+        }
+        edge = (RefId)(low * RANK_BLOCK);
+        skip = wanted - rank_of_block(index, low, flag);
+    }
+    while (edge < span.end && !((index->edges.kind[edge] & flag) && skip-- == 0))
+        edge++;
+    return edge;
+}
+
+static const Keyed *look_up(const Keyed *items, size_t count, Object object)
+{
+    size_t at = keyed_lower_bound(items, count, object);
+    return at < count && items[at].key == object ? items + at : NULL;
+}
+
+static Value value_of_code(const Index *index, Code code)
+{
+    if (code < index->heap->count) {
+        const Keyed *literal = index->literal_count && heap_role(index->heap, code) == ROLE_VM
+                                   ? look_up(index->literals, index->literal_count, code)
+                                   : NULL;
+        if (!literal)
+            return value_object(code);
+        code = literal->item;
+    }
+    if (code & CODE_INTEGER)
+        return value_integer((int32_t)(code << 1) / 2);
+    if (code & CODE_NUMBER && code - CODE_NUMBER < index->number_count)
+        return value_real(index->numbers[code - CODE_NUMBER]);
+    if (code == CODE_FALSE || code == CODE_TRUE)
+        return value_boolean(code == CODE_TRUE);
+    return (Value){.kind = code == CODE_ABSENT      ? VALUE_ABSENT
+                           : code == CODE_NULL      ? VALUE_NULL
+                           : code == CODE_UNDEFINED ? VALUE_UNDEFINED
+                                                    : VALUE_UNKNOWN};
+}
+
+static Value value_of_edge(const Index *index, RefId edge)
+{
+    Value value = value_of_code(index, edge_code(&index->edges, edge));
+    value.weak = value.kind == VALUE_OBJECT && (index->edges.kind[edge] & EDGE_REF) &&
+                 !ref_keeps_alive(index->edges.target[edge]);
+    return value;
+}
+
+static const char *name_of_edge(const Index *index, RefId edge)
+{
+    uint32_t label = index->edges.label[edge];
+    NameId name = label < index->label_count ? index->labels[label] : 0;
+    return name ? heap_name(index->heap, name) : NULL;
+}
+
+static Link link_of_edge(const Index *index, RefId edge)
+{
+    unsigned kind = edge_kind(&index->edges, edge);
+    uint32_t label = index->edges.label[edge];
+    Link link = link_named(MIN(kind, LINK_INTERNAL), NULL);
+    if (kind == EDGE_SHAPE)
+        link.name = "hidden class";
+    else if (index->edges.kind[edge] & EDGE_NAMED)
+        link.name = name_of_edge(index, edge);
+    else if (kind == LINK_ENTRY)
+        link.key = value_of_code(index, label);
+    else if (label != NO_LABEL)
+        link.index = label;
+    return link;
+}
+
+static Link link_of_ref(const Index *index, Object holder, RefId ref, unsigned *kind)
+{
+    Span span = edges_of(index, holder);
+    RefId edge = nth_edge(index, span, EDGE_REF, heap_ordinal(index->heap, holder, ref));
+    *kind = edge < span.end ? edge_kind(&index->edges, edge) : LINK_INTERNAL;
+    return edge < span.end ? link_of_edge(index, edge) : link_named(LINK_INTERNAL, NULL);
+}
+
+Link snapshot_link(const Heap *heap, const Hop *hop)
+{
+    const Index *index = heap->reader_state;
+    unsigned first, last;
+    Link own = link_of_ref(index, hop->owner, hop->first, &first);
+    if (hop->owner == hop->holder)
+        return own;
+    Link inner = link_of_ref(index, hop->holder, hop->last, &last);
+    if (last == EDGE_SHAPE)
+        return inner;
+    if (own.kind != LINK_INTERNAL)
+        return own;
+    Object storage = heap_target(heap, hop->first);
+    RefId on_the_way = storage == hop->holder ? NO_REF : heap_find_ref(heap, storage, hop->holder, 0);
+    if (on_the_way != NO_REF)
+        inner = link_of_ref(index, storage, on_the_way, &last);
+    if (first == EDGE_STORE || first == EDGE_CONTENTS)
+        return inner;
+    /* A container with a table of its own, whose layout the file does not describe. */
+    Role role = heap_role(heap, hop->owner);
+    if (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET)
+        return link_named(role == ROLE_MAP   ? LINK_ENTRY
+                          : role == ROLE_SET ? LINK_MEMBER
+                                             : LINK_ELEMENT,
+                          NULL);
+    own.index = inner.name ? NO_INDEX : inner.index;
+    return own;
+}
+
+/* The target of the first of the runtime's own edges of this kind, or CODE_ABSENT. */
+static Code follow(const Index *index, Code object, unsigned kind)
+{
+    Span span = edges_of(index, object);
+    for (RefId edge = span.begin; edge < span.end; edge = next_landmark(span, edge))
+        if (edge_kind(&index->edges, edge) == kind)
+            return edge_code(&index->edges, edge);
+    return CODE_ABSENT;
+}
+
+static Field field_of_edge(const Index *index, RefId edge)
+{
+    return (Field){link_of_edge(index, edge), value_of_edge(index, edge)};
+}
+
+static void offer_flagged(const Index *index, Span span, unsigned flag, FieldWindow *window)
+{
+    size_t start = window->count, at = MAX(start, window->first), length = span.end - span.begin;
+    window->count += length < 2 * RANK_BLOCK
+                         ? count_flag(index->edges.kind + span.begin, length, flag)
+                         : MIN(length, rank_of(index, span.end, flag) - rank_of(index, span.begin, flag));
+    size_t end = MIN(window->count, window->end);
+    for (RefId edge = at < end ? nth_edge(index, span, flag, (uint32_t)(at - start)) : 0; at < end; edge++) {
+        if (edge >= span.end)
+            window->fields[at++ - window->first] = (Field){link_named(LINK_INTERNAL, NULL)};
+        else if (index->edges.kind[edge] & flag)
+            window->fields[at++ - window->first] = field_of_edge(index, edge);
+    }
+}
+
+/* The storage that holds more of an object's fields, each in turn. `edge` starts as the span's beginning. */
+static bool next_contents(const Index *index, Span span, RefId *edge, Span *contents)
+{
+    while (*edge < span.end) {
+        RefId at = *edge;
+        *edge = next_landmark(span, at);
+        if (edge_kind(&index->edges, at) == EDGE_CONTENTS) {
+            *contents = edges_of(index, edge_code(&index->edges, at));
+            return true;
+        }
+    }
+    return false;
+}
+
+static void offer_object(const Index *index, Object object, FieldWindow *window)
+{
+    Span span = edges_of(index, object), contents;
+    offer_flagged(index, span, EDGE_SHOWN, window);
+    for (RefId edge = span.begin; next_contents(index, span, &edge, &contents);)
+        offer_flagged(index, contents, EDGE_SHOWN, window);
+    Code prototype = follow(index, object, LINK_PROTOTYPE);
+    if (prototype == CODE_ABSENT)
+        prototype = follow(index, follow(index, object, EDGE_SHAPE), EDGE_SHAPE_PROTOTYPE);
+    Value value = value_of_code(index, prototype);
+    if (value.kind == VALUE_OBJECT)
+        window_offer(window, link_named(LINK_PROTOTYPE, NULL), value);
+}
+
+void snapshot_fields(const Heap *heap, Object object, bool raw, FieldWindow *window)
+{
+    const Index *index = heap->reader_state;
+    Role role = heap_role(heap, object);
+    if (raw || role == ROLE_VM || role == ROLE_STORAGE || role == ROLE_ROOT_GROUP) {
+        offer_flagged(index, edges_of(index, object), EDGE_REF, window);
+        return;
+    }
+    Code inner = object;
+    for (size_t i = 0; i < MOST_PROXIES && inner < heap->count && heap_role(heap, inner) == ROLE_PROXY; i++)
+        inner = follow(index, inner, LINK_TARGET);
+    if (inner != object && inner < heap->count)
+        offer_object(index, inner, window);
+    offer_object(index, object, window);
+}
+
+/* One property, looked for in many objects. */
+typedef struct {
+    const Index *index;
+    const char *name;
+    uint32_t label; /* once met: later searches compare numbers */
+} Search;
+
+static bool search_span(Search *search, Span span, Value *value)
+{
+    const Index *index = search->index;
+    for (RefId edge = span.begin; edge < span.end; edge++) {
+        uint32_t label = index->edges.label[edge];
+        if (!edge_is_property(index->edges.kind[edge]) || label >= index->label_count)
+            continue;
+        const char *name = heap_name(index->heap, index->labels[label]);
+        if (search->label == NO_LABEL && *name == *search->name && g_str_equal(name, search->name))
+            search->label = label;
+        if (search->label != NO_LABEL && index->labels[label] == index->labels[search->label]) {
+            *value = value_of_edge(index, edge);
+            return true;
+        }
+    }
+    return false;
+}
+
+void snapshot_read_property(const Heap *heap, const char *name, const Object *objects, size_t count,
+                            Value *values)
+{
+    const Index *index = heap->reader_state;
+    Search search = {index, name, NO_LABEL};
+    bool length = g_str_equal(name, "length");
+    for (size_t i = 0; i < count; i++) {
+        Role role = heap_role(heap, objects[i]);
+        Span span = role == ROLE_STORAGE ? (Span){0} : edges_of(index, objects[i]), contents;
+        uint32_t detail = index->details[objects[i]];
+        values[i] = (Value){.kind = VALUE_ABSENT};
+        if (length && role == ROLE_ARRAY) {
+            values[i] = detail ? value_integer(detail - 1) : (Value){.kind = VALUE_UNKNOWN};
+            continue;
+        }
+        bool done = search_span(&search, span, &values[i]) || role == ROLE_ARRAY || role == ROLE_MAP ||
+                    role == ROLE_SET;
+        for (RefId edge = span.begin; !done && next_contents(index, span, &edge, &contents);)
+            done = search_span(&search, contents, &values[i]);
+    }
+}
+
+void snapshot_outline(const Heap *heap, Object object, Outline *outline)
+{
+    const Index *index = heap->reader_state;
+    Role role = heap_role(heap, object);
+    if (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET)
+        outline->length = (int64_t)index->details[object] - 1;
+    Span span = role == ROLE_PROXY || role == ROLE_BOUND ? edges_of(index, object) : (Span){0};
+    for (RefId edge = span.begin; edge < span.end && outline->target == NO_OBJECT;
+         edge = next_landmark(span, edge)) {
+        Link link = link_of_edge(index, edge);
+        if (link.kind == LINK_TARGET && (role == ROLE_PROXY || g_strcmp0(link.name, "bound function") == 0) &&
+            edge_code(&index->edges, edge) < heap->count)
+            outline->target = edge_code(&index->edges, edge);
+    }
+}
+
+/* A concatenated string has no text of its own, and shows its two halves. Work is bounded by the limit and by
+ * the heap's size, whatever the halves lead to. */
+bool snapshot_text(const Heap *heap, Object object, size_t limit, GString *out)
+{
+    const Index *index = heap->reader_state;
+    g_autoptr(GArray) pending = NULL;
+    size_t start = out->len;
+    for (uint64_t steps = heap->count + 4 * MIN(limit, G_MAXINT); steps > 0; steps--) {
+        if (object >= heap->count || heap_role(heap, object) != ROLE_STRING)
+            break;
+        if (index->details[object]) {
+            strings_decode(&index->strings, index->details[object] - 1, limit - (out->len - start), out);
+            if (!pending || pending->len == 0 || out->len - start >= limit)
+                return true;
+        } else {
+            Span span = edges_of(index, object);
+            RefId first = nth_edge(index, span, EDGE_SHOWN, 0), second = nth_edge(index, span, EDGE_SHOWN, 1);
+            if (second == span.end)
+                break;
+            Code halves[] = {edge_code(&index->edges, second), edge_code(&index->edges, first)};
+            pending =
+                g_array_append_vals(pending ? pending : g_array_new(false, false, sizeof(Code)), halves, 2);
+        }
+        object = g_array_index(pending, Code, pending->len - 1);
+        g_array_set_size(pending, pending->len - 1);
+    }
+    g_string_truncate(out, start);
+    return false;
+}
+
+uint32_t snapshot_hash(const Heap *heap, Object object)
+{
+    const Index *index = heap->reader_state;
+    const Keyed *hash = look_up(index->hashes, index->hash_count, object);
+    return hash ? hash->item : 0;
+}
