@@ -40,11 +40,13 @@ size_t count_flagged(const Dump *dump, const char *flag)
 
 G_GNUC_PRINTF(1, 2) static const char *kept(const char *format, ...)
 {
+    static GStringChunk *texts;
+    texts = texts ? texts : g_string_chunk_new(4096);
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_intern_string(text);
+    return g_string_chunk_insert_const(texts, text);
 }
 
 const char *show_value(const Heap *heap, Value value)
@@ -91,7 +93,7 @@ const char *show_fields(const Heap *heap, Object object)
         if (fields[i].link.kind != LINK_PROTOTYPE)
             g_string_append_printf(text, "%s%s = %s", text->len ? ", " : "", show_link(heap, fields[i].link),
                                    show_value(heap, fields[i].value));
-    return g_intern_string(text->str);
+    return kept("%s", text->str);
 }
 
 const char *show_hop(const Heap *heap, Object owner, Object target)

@@ -86,10 +86,10 @@ static Word add_post(Feed *feed)
                             PROPERTIES({"x", js_integer(0)}, {"y", js_integer(pick(feed, 9000))},
                                        {"width", js_integer(360)}, {"height", js_double(88.5)}));
     Word image = pick(feed, 64) ? JS_NULL : js_array_buffer(js, 20000 + pick(feed, 80000));
-    Word older = feed->post_count % PAGE ? feed->newest : JS_NULL;
+    Word older = feed->post_count++ % PAGE ? feed->newest : JS_NULL;
     return feed->newest = js_object(
                js, &feed->post,
-               PROPERTIES({"id", js_integer((int64_t)feed->post_count++)}, {"author", author}, {"text", text},
+               PROPERTIES({"id", js_integer((int64_t)feed->post_count)}, {"author", author}, {"text", text},
                           {"comments", list}, {"layout", layout}, {"image", image}, {"older", older},
                           {"likes", js_integer(pick(feed, 999))}, {"postedAt", js_double(1.7e12)},
                           {"pinned", JS_FALSE}, {"shares", js_integer(0)}, {"seen", JS_TRUE}));

@@ -5,8 +5,7 @@
 
 #include <stdio.h>
 
-/* Objects lie side by side from here. Native texts lie below, in the last region that version 2 can number.
- */
+/* Objects lie side by side from here. Native texts lie below, in version 2's last region. */
 #define HEAP_START UINT64_C(0x2a0000000000)
 
 enum { RELEASE_7_0 = 5, REGION_WORDS = 1 << 15, HASH_WORD = 1, BINDING_SIZE_WORD = 4, ENTRY_SIZE = 24 };

@@ -94,8 +94,7 @@ static inline uint64_t entry_id(const Raw *raw, uint64_t entry)
     return bytes_le64(raw->file, entry + 8);
 }
 
-/* A version 2 address as a word that looks like a pointer, with neighbours in the heap close to each other.
- */
+/* A version 2 address as a word that looks like a pointer. Neighbours in the heap stay close. */
 static inline uint64_t raw_widen(const Raw *raw, uint32_t address)
 {
     uint64_t wide = raw->dialect.region_first ? (address & 0xffff) << 16 | (address >> 16) << 3 : address;
@@ -172,7 +171,8 @@ G_ALWAYS_INLINE static inline Body segment_body(const Raw *raw, const Segment *s
 /* No words for NO_OBJECT. */
 static inline Body raw_body(const Raw *raw, Object object)
 {
-    return object < raw->count ? segment_body(raw, raw_segment(raw, object), object) : (Body){.raw = raw};
+    return object < raw->count ? segment_body(raw, raw_segment(raw, object), object)
+                               : (Body){raw, NO_OBJECT, {raw->file.data, 0}};
 }
 
 G_ALWAYS_INLINE static inline void body_seek_token(Body *body, size_t index)

@@ -19,6 +19,11 @@ static Exceptions exceptions_of(const Raw *raw, Object object)
     return exceptions;
 }
 
+static Exceptions *if_any(Exceptions *exceptions)
+{
+    return exceptions->first_entry || exceptions->shape.count ? exceptions : NULL;
+}
+
 static bool is_exception(Exceptions *exceptions, size_t word)
 {
     if (exceptions->first_entry)
@@ -90,7 +95,7 @@ size_t raw_word_of_ref(const Raw *raw, Object object, uint32_t ordinal)
     uint32_t places[STRETCH + 1];
     Pointers found = {words, places, 0};
     Exceptions exceptions = exceptions_of(raw, object);
-    gather(&body, mark.word, exceptions.first_entry || exceptions.shape.count ? &exceptions : NULL, &found);
+    gather(&body, mark.word, if_any(&exceptions), &found);
     for (size_t i = 0; i < found.count; i++)
         if (raw_target(raw, words[i]) != NO_OBJECT && refs++ == ordinal)
             return places[i];
@@ -166,8 +171,7 @@ static void scan_unusual(Scan *scan, Object object, Batch *batch, RefSink *sink)
             pthread_mutex_unlock(&scan->lock);
         }
         Pointers found = {.words = batch->words};
-        gather_marked(&body, stretch, exceptions.first_entry || exceptions.shape.count ? &exceptions : NULL,
-                      &found);
+        gather_marked(&body, stretch, if_any(&exceptions), &found);
         flush(raw, batch, found.count, sink);
     }
 }

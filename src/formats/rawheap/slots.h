@@ -1,5 +1,4 @@
-/* What an object's words mean: where its properties lie and how tables are laid out.
- */
+/* What an object's words mean: its values, where its properties lie, and how tables are laid out. */
 #ifndef HEAPTUI_FORMATS_RAWHEAP_SLOTS_H
 #define HEAPTUI_FORMATS_RAWHEAP_SLOTS_H
 
@@ -41,7 +40,7 @@ typedef struct {
 } Table;
 
 Table table_of_dictionary(const Raw *raw, Object dictionary);
-Table table_of_collection(const Raw *raw, Object table, bool map);
+Table table_of_collection(const Raw *raw, Object object, bool map);
 
 static inline uint64_t table_word(Table *table, size_t entry, size_t column)
 {
