@@ -23,6 +23,12 @@ static inline bool error_false(void)
 /* Fails with "SUBJECT: " and the text of errno. */
 #define failure_errno(error, subject) failure(error, "%s: %s", subject, g_strerror(errno))
 
+/* A mistake at a column, from 1, of a line that the user typed. The message leaves the column out. */
+void error_set_at(GError **error, size_t column, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* 0 for an error that has none. */
+size_t error_column(const GError *error);
+
 bool error_is_cancellation(const GError *error);
 
 #endif

@@ -10,7 +10,7 @@ static const struct {
 } stand_ins[] = {
     {0x00b7, "-"},  {0x00d7, "x"}, {0x2026, "..."}, {0x203a, ">"}, {0x2190, "<-"}, {0x2191, "^"},
     {0x2192, "->"}, {0x2193, "v"}, {0x2500, "-"},   {0x2502, "|"}, {0x2514, "`"},  {0x251c, "|"},
-    {0x252c, "+"},  {0x2588, "#"}, {0x258f, "|"},   {0x25b8, "+"}, {0x25be, "-"},
+    {0x252c, "+"},  {0x2534, "+"}, {0x2588, "#"},   {0x258f, "|"}, {0x25b8, "+"},  {0x25be, "-"},
 };
 
 static void append_escape(GString *out, gunichar character, bool ascii)
@@ -142,28 +142,32 @@ const char *text_parse_size(const char *text, double *bytes)
     return end + (g_ascii_toupper(*end) == 'B');
 }
 
+/* Letters added, dropped, replaced, or swapped with a neighbour. */
 static size_t edit_distance(const char *left, const char *right)
 {
-    size_t length = strlen(right);
-    g_autofree size_t *row = g_new(size_t, length + 1);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *left; left++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (g_ascii_tolower(*left) != g_ascii_tolower(right[j - 1]));
-            size_t skipped = MIN(row[j], row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = MIN(replaced, skipped);
+    size_t rows = strlen(left) + 1, columns = strlen(right) + 1;
+    g_autofree size_t *table = g_new0(size_t, rows * columns);
+    for (size_t i = 0; i < rows; i++) {
+        for (size_t j = 0; j < columns; j++) {
+            size_t *cell = &table[i * columns + j];
+            if (i == 0 || j == 0) {
+                *cell = i + j;
+                continue;
+            }
+            size_t replaced =
+                *(cell - columns - 1) + (g_ascii_tolower(left[i - 1]) != g_ascii_tolower(right[j - 1]));
+            *cell = MIN(replaced, MIN(*(cell - 1), *(cell - columns)) + 1);
+            if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
+                *cell = MIN(*cell, *(cell - 2 * columns - 2) + 1);
         }
     }
-    return row[length];
+    return table[rows * columns - 1];
 }
 
 const char *text_nearest(const char *word, const char *const *known)
 {
     const char *nearest = NULL;
-    size_t limit = strlen(word) > 3 ? 3 : 2;
+    size_t limit = strlen(word) > 4 ? 3 : 2;
     for (; *known; known++) {
         size_t distance = edit_distance(word, *known);
         if (distance < limit) {

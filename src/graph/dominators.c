@@ -117,6 +117,11 @@ static uint32_t semidominator(const Graph *graph, const DepthFirst *order, Node 
     Span span = adjacency_span(retainers, order->object[number]);
     for (RefId at = span.begin; at < span.end && least > 1; at++) {
         Ref ref = retainers->items[at];
+        if (span.end - at > 32) {
+            __builtin_prefetch(&nodes[order->number[adjacency_object(retainers, retainers->items[at + 32])]]);
+            uint32_t soon = order->number[adjacency_object(retainers, retainers->items[at + 16])];
+            __builtin_prefetch(&nodes[nodes[soon].ancestor]);
+        }
         Object holder = adjacency_object(retainers, ref);
         uint32_t from = order->number[holder];
         if ((ref & REF_NO_DOMINATOR) || from == 0 || from == number ||
@@ -137,6 +142,13 @@ static void find_dominators(const Graph *graph, DepthFirst *order, Task *task)
     for (uint32_t number = order->count; number > 1; number--) {
         if (!proceed(task, number))
             return;
+        if (number > 64) {
+            __builtin_prefetch(&graph->retainers.first[order->object[number - 64]]);
+            if (bitset_has(order->shared, number - 32))
+                __builtin_prefetch(
+                    &graph->retainers
+                         .items[adjacency_span(&graph->retainers, order->object[number - 32]).begin]);
+        }
         semi[number] =
             bitset_has(order->shared, number) ? semidominator(graph, order, nodes, number) : up[number];
         nodes[number] = (Node){.ancestor = up[number], .least = semi[number]};

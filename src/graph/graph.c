@@ -31,6 +31,11 @@ static void measure_distances(Build *build)
     queue[0] = heap->count;
     for (size_t head = 0, tail = 1; head < tail; head++) {
         Object holder = queue[head];
+        if (head + 32 < tail) {
+            __builtin_prefetch(&refs->first[queue[head + 32]]);
+            __builtin_prefetch(&distance[queue[head + 32]]);
+            __builtin_prefetch(&refs->items[adjacency_span(refs, queue[head + 16]).begin]);
+        }
         Span span = adjacency_span(refs, holder);
         for (RefId at = span.begin; at < span.end; at++) {
             Ref ref = refs->items[at];
@@ -124,17 +129,8 @@ static void apply_cuts(Graph *graph, const RefId *cuts, size_t cut_count, Store 
     Adjacency *refs = &graph->refs;
     size_t size = refs->total * sizeof(Ref);
     Ref *items = memcpy(pages_alloc(size, 1), refs->items, size);
-    for (size_t i = 0; i < cut_count; i++) {
-        Object target = heap_target(graph->heap, cuts[i]);
-        /* The two halves of a weak entry go together. */
-        if (items[cuts[i]] & REF_JOINT) {
-            Object holder = heap_holder(graph->heap, cuts[i]), partner = heap_partner(graph->heap, cuts[i]);
-            for (RefId at = 0; (at = heap_find_ref(graph->heap, partner, target, at)) != NO_REF; at++)
-                if ((items[at] & REF_JOINT) && heap_partner(graph->heap, at) == holder)
-                    items[at] = target | REF_CUT;
-        }
-        items[cuts[i]] = target | REF_CUT;
-    }
+    for (size_t i = 0; i < cut_count; i++)
+        items[cuts[i]] = heap_target(graph->heap, cuts[i]) | REF_CUT;
     refs->items = store_put(store, "refs.cut", items, size);
 }
 

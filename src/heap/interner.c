@@ -58,19 +58,37 @@ static uint32_t append(Interner *interner, const void *data, size_t size, size_t
     return (uint32_t)offset;
 }
 
+/* The slot that holds these bytes, or the free one where they belong. */
+static struct InternerSlot *find_slot(const Interner *interner, const void *data, size_t size, uint32_t hash)
+{
+    size_t mask = interner->slot_count - 1;
+    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+        struct InternerSlot *slot = &interner->slots[at];
+        if (!slot->hash || (slot->hash == hash && slot->size == size &&
+                            memcmp(interner->bytes + slot->offset, data, size) == 0))
+            return slot;
+    }
+}
+
+static uint32_t hash_of(const void *data, size_t size)
+{
+    return (uint32_t)XXH3_64bits(data, size) | UINT32_C(1) << 31;
+}
+
+bool interner_has(const Interner *interner, const void *data, size_t size)
+{
+    return find_slot(interner, data, size, hash_of(data, size))->hash != 0;
+}
+
 uint32_t interner_add(Interner *interner, const void *data, size_t size, size_t padding)
 {
     if (interner->count * 2 >= interner->slot_count)
         grow_slots(interner);
-    uint32_t hash = (uint32_t)XXH3_64bits(data, size) | UINT32_C(1) << 31;
-    size_t mask = interner->slot_count - 1, at = hash & mask;
-    for (; interner->slots[at].hash; at = (at + 1) & mask) {
-        const struct InternerSlot *slot = &interner->slots[at];
-        if (slot->hash == hash && slot->size == size &&
-            memcmp(interner->bytes + slot->offset, data, size) == 0)
-            return slot->offset;
+    uint32_t hash = hash_of(data, size);
+    struct InternerSlot *slot = find_slot(interner, data, size, hash);
+    if (!slot->hash) {
+        *slot = (struct InternerSlot){hash, append(interner, data, size, padding), (uint32_t)size};
+        interner->count++;
     }
-    interner->count++;
-    interner->slots[at] = (struct InternerSlot){hash, append(interner, data, size, padding), (uint32_t)size};
-    return interner->slots[at].offset;
+    return slot->offset;
 }

@@ -2,7 +2,8 @@
 #ifndef HEAPTUI_HEAP_INTERNER_H
 #define HEAPTUI_HEAP_INTERNER_H
 
-#include <stddef.h>
+#include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct Interner {
@@ -14,6 +15,9 @@ typedef struct Interner {
 
 Interner *interner_new(void);
 void interner_free(Interner *interner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interner, interner_free)
+
+bool interner_has(const Interner *interner, const void *data, size_t size);
 
 /* Adds the bytes and `padding` zeros after them. Ends the program past 4 GiB in all. */
 uint32_t interner_add(Interner *interner, const void *data, size_t size, size_t padding);
