@@ -1,0 +1,414 @@
+/* In rounds: list the cuts on the paths that are left, take those that cover the most, and look for paths
+ * again. Every cut is tried on the real graph before it is kept. Finding the fewest is a hitting-set problem,
+ * so this is greedy, and then drops whatever turns out needless. */
+#include "analysis/fix.h"
+
+enum { NEAREST_HOPS = 24, MOST_RIVALS = 8 };
+
+typedef enum { ONE_FIELD, ENTRIES, PROMISE, HANDLES, CLASS_FIELD } Shape;
+
+typedef struct {
+    uint32_t shape;
+    uint32_t subject; /* the holder; or a class, for handles and for a field of all its objects */
+    uint64_t field;   /* a hash of its name */
+} Key;
+
+typedef struct {
+    Key key;
+    Object holder;
+    const char *field;
+    GArray *entries; /* Objects that the holder is to let go of */
+    GArray *covered; /* targets, by their position */
+    uint64_t hops;   /* from those targets, in all */
+    bool several_holders;
+} Candidate;
+
+typedef struct {
+    Key key;
+    GArray *entries;
+    Cut *cut;
+    GArray *witness; /* Steps: the path that this cut was chosen to break */
+} Choice;
+
+typedef struct {
+    const Findings *findings;
+    const Heap *heap;
+    const Names *names;
+    const Bitset *targets;
+    Task *task;
+    WhatIf *what_if;
+    Bitset *doomed;   /* goes whenever the targets go, so it cannot be protected */
+    Interner *banned; /* keys of cuts that free something rightly alive */
+    GArray *choices;
+
+    /* Of one round. */
+    GArray *alive;  /* targets with no other above them */
+    Interner *keys; /* numbers the candidates */
+    GArray *candidates;
+    GArray *on_path;    /* the candidates of each target, end to end */
+    GArray *path_start; /* where each target's begin, and the last one's end */
+} Search;
+
+static void clear_candidate(void *item)
+{
+    g_array_unref(((Candidate *)item)->entries);
+    g_array_unref(((Candidate *)item)->covered);
+}
+
+static void clear_choice(void *item)
+{
+    Choice *choice = item;
+    g_array_unref(choice->entries);
+    g_clear_pointer(&choice->witness, g_array_unref);
+    g_clear_pointer(&choice->cut, cut_unref);
+}
+
+static void propose(Search *search, Key key, const Step *step, const char *field, uint32_t hops)
+{
+    if (interner_has(search->banned, &key, sizeof key))
+        return;
+    uint32_t number = interner_add(search->keys, &key, sizeof key, 0) / sizeof key,
+             target = search->alive->len;
+    if (number == search->candidates->len) {
+        Candidate fresh = {key, step->hop.owner, field, g_array_new(false, false, sizeof(Object)),
+                           g_array_new(false, false, sizeof(uint32_t))};
+        g_array_append_val(search->candidates, fresh);
+    }
+    Candidate *candidate = &g_array_index(search->candidates, Candidate, number);
+    if (candidate->covered->len &&
+        g_array_index(candidate->covered, uint32_t, candidate->covered->len - 1) == target)
+        return;
+    g_array_append_val(candidate->covered, target);
+    g_array_append_val(candidate->entries, step->target);
+    g_array_append_val(search->on_path, number);
+    candidate->hops += hops;
+    candidate->several_holders |= candidate->holder != step->hop.owner;
+}
+
+static void propose_for_step(Search *search, const Step *step, uint32_t hops)
+{
+    const Heap *heap = search->heap;
+    Link link = heap_link(heap, &step->hop);
+    Object owner = step->hop.owner;
+    if (!route_can_cut(&search->what_if->paths, step, link.kind))
+        return;
+    if (link.kind == LINK_ROOT) {
+        propose(search, (Key){HANDLES, heap_class_id(heap, step->target), owner}, step, NULL, hops);
+    } else if (link.kind == LINK_PROPERTY && link.name && link.name[0] != '(') {
+        const char *field = symbols_property(search->names->symbols, link.name);
+        uint64_t hash = (uint64_t)g_str_hash(field) << 32 | strlen(field);
+        propose(search, (Key){ONE_FIELD, owner, hash}, step, field, hops);
+        /* Object literals have no class to share a field, but often serve as tables. */
+        if (heap_role(heap, owner) == ROLE_PLAIN)
+            propose(search, (Key){ENTRIES, owner, 0}, step, NULL, hops);
+        else
+            propose(search, (Key){CLASS_FIELD, heap_class_id(heap, owner), hash}, step, field, hops);
+    } else {
+        propose(search,
+                (Key){link.kind == LINK_REACTION ? PROMISE : ENTRIES, owner,
+                      link.kind == LINK_PROPERTY ? step->target + 1 : 0},
+                step, NULL, hops);
+    }
+}
+
+static bool is_protected(const Search *search, Object object)
+{
+    return !bitset_has(search->doomed, object) &&
+           blame_rightly_alive(&search->findings->paths, search->findings->tested, object);
+}
+
+static void survey_target(Search *search, Object target)
+{
+    const Paths *paths = &search->what_if->paths;
+    Step steps[NEAREST_HOPS];
+    uint32_t count = 0;
+    for (Object at = target; count < NEAREST_HOPS && (count == 0 || !is_protected(search, at));
+         at = steps[count++].hop.owner) {
+        if (count > 0 && bitset_has(search->targets, at))
+            return;
+        steps[count] = route_step(paths, at, false);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        propose_for_step(search, &steps[i], i);
+    g_array_append_val(search->alive, target);
+    g_array_append_val(search->path_start, search->on_path->len);
+}
+
+static int compare_candidates(const Candidate *a, const Candidate *b)
+{
+    if (a->covered->len != b->covered->len)
+        return ORDER(b->covered->len, a->covered->len);
+    if (a->several_holders != b->several_holders)
+        return ORDER(a->several_holders, b->several_holders);
+    return a->hops != b->hops ? ORDER(a->hops, b->hops) : ORDER(a->key.shape, b->key.shape);
+}
+
+static int compare_pointed(const void *left, const void *right)
+{
+    return compare_candidates(*(Candidate *const *)left, *(Candidate *const *)right);
+}
+
+static Choice *find_choice(const Search *search, Key key)
+{
+    for (size_t i = 0; (key.shape == ENTRIES || key.shape == HANDLES) && i < search->choices->len; i++)
+        if (memcmp(&g_array_index(search->choices, Choice, i).key, &key, sizeof key) == 0)
+            return &g_array_index(search->choices, Choice, i);
+    return NULL;
+}
+
+static int compare_objects(const void *left, const void *right)
+{
+    return ORDER(*(const Object *)left, *(const Object *)right);
+}
+
+/* More entries of a container that is already being cut are part of that same cut. */
+static Choice make_choice(const Search *search, const Candidate *candidate)
+{
+    const Choice *earlier = find_choice(search, candidate->key);
+    GArray *entries = g_array_copy(candidate->entries);
+    if (earlier)
+        g_array_append_vals(entries, earlier->entries->data, earlier->entries->len);
+    g_array_sort(entries, compare_objects);
+    unsigned kept = 0;
+    for (size_t i = 0; i < entries->len; i++)
+        if (i == 0 || g_array_index(entries, Object, i) != g_array_index(entries, Object, kept - 1))
+            g_array_index(entries, Object, kept++) = g_array_index(entries, Object, i);
+    g_array_set_size(entries, kept);
+    Shape shape = candidate->key.shape;
+    Selector selector = {candidate->holder, shape == CLASS_FIELD, candidate->field,
+                         shape == ENTRIES || shape == HANDLES ? entries : NULL};
+    return (Choice){candidate->key, entries, cut_new(&search->findings->graph, search->names, &selector),
+                    NULL};
+}
+
+/* Applies a cut, and returns how many targets it frees; or -1 if it frees something that is rightly alive. */
+static int64_t try_cut(Search *search, const Cut *cut)
+{
+    WhatIf *what_if = search->what_if;
+    Checkpoint before = what_if_checkpoint(what_if);
+    int64_t freed = 0;
+    cut_apply(cut, what_if);
+    for (size_t i = before.touched; i < what_if->touched->len; i++) {
+        Object object = g_array_index(what_if->touched, Touched, i).object;
+        if (what_if->cost[object] == UNREACHABLE && is_protected(search, object))
+            return -1;
+        freed += what_if->cost[object] == UNREACHABLE && bitset_has(search->targets, object);
+    }
+    return what_if->cuts->len > before.cuts ? freed : -1;
+}
+
+/* The candidates that cover as much as this one on its first target's path, best first. */
+static GPtrArray *rivals_of(const Search *search, const Candidate *candidate)
+{
+    GPtrArray *rivals = g_ptr_array_new();
+    uint32_t target = g_array_index(candidate->covered, uint32_t, 0);
+    for (uint32_t i = g_array_index(search->path_start, uint32_t, target);
+         i < g_array_index(search->path_start, uint32_t, target + 1); i++) {
+        Candidate *rival =
+            &g_array_index(search->candidates, Candidate, g_array_index(search->on_path, uint32_t, i));
+        if (rival->covered->len == candidate->covered->len &&
+            (rival->key.shape != CLASS_FIELD || rival->several_holders) &&
+            !interner_has(search->banned, &rival->key, sizeof rival->key))
+            g_ptr_array_add(rivals, rival);
+    }
+    g_ptr_array_sort(rivals, compare_pointed);
+    return rivals;
+}
+
+static void keep_choice(Search *search, Choice choice, Object target)
+{
+    choice.witness = route_to(&search->what_if->paths, target, true);
+    cut_apply(choice.cut, search->what_if);
+    Choice *earlier = find_choice(search, choice.key);
+    if (earlier) {
+        clear_choice(earlier);
+        *earlier = choice;
+    } else {
+        g_array_append_val(search->choices, choice);
+    }
+}
+
+/* Keeps whichever of a candidate's rivals frees the most, and returns it; NULL if none is allowed. */
+static const Candidate *choose_among_rivals(Search *search, const Candidate *candidate)
+{
+    g_autoptr(GPtrArray) rivals = rivals_of(search, candidate);
+    const Candidate *winner = NULL;
+    Choice best = {0};
+    int64_t most = -1;
+    for (size_t i = 0;
+         i < MIN(rivals->len, MOST_RIVALS) && most < candidate->covered->len && !task_cancelled(search->task);
+         i++) {
+        Checkpoint before = what_if_checkpoint(search->what_if);
+        Choice choice = make_choice(search, rivals->pdata[i]);
+        int64_t freed = choice.cut ? try_cut(search, choice.cut) : -1;
+        what_if_roll_back(search->what_if, before);
+        if (freed < 0)
+            interner_add(search->banned, &choice.key, sizeof choice.key, 0);
+        if (freed > most) {
+            Choice loser = best;
+            best = choice, choice = loser;
+            most = freed, winner = rivals->pdata[i];
+        }
+        if (choice.entries)
+            clear_choice(&choice);
+    }
+    if (winner)
+        keep_choice(search, best,
+                    g_array_index(search->alive, Object, g_array_index(winner->covered, uint32_t, 0)));
+    return winner;
+}
+
+static bool covers_any(const Candidate *candidate, const Bitset *handled)
+{
+    for (size_t i = 0; i < candidate->covered->len; i++)
+        if (bitset_has(handled, g_array_index(candidate->covered, uint32_t, i)))
+            return true;
+    return false;
+}
+
+/* Tells whether it kept any cut. */
+static bool choose_cuts(Search *search)
+{
+    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    for (size_t i = 0; i < search->candidates->len; i++)
+        g_ptr_array_add(ranked, &g_array_index(search->candidates, Candidate, i));
+    g_ptr_array_sort(ranked, compare_pointed);
+    auto_pages Bitset *handled = bitset_new(search->alive->len);
+    bool kept = false;
+    for (size_t i = 0; i < ranked->len && !task_cancelled(search->task); i++) {
+        const Candidate *winner =
+            covers_any(ranked->pdata[i], handled) ? NULL : choose_among_rivals(search, ranked->pdata[i]);
+        for (size_t k = 0; winner && k < winner->covered->len; k++)
+            bitset_add(handled, g_array_index(winner->covered, uint32_t, k));
+        kept |= winner != NULL;
+    }
+    return kept;
+}
+
+static bool run_round(Search *search)
+{
+    g_autoptr(GArray) alive = search->alive = g_array_new(false, false, sizeof(Object));
+    g_autoptr(GArray) candidates = search->candidates = g_array_new(false, false, sizeof(Candidate));
+    g_autoptr(GArray) on_path = search->on_path = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) path_start = search->path_start =
+        g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), 1);
+    g_autoptr(Interner) keys = search->keys = interner_new();
+    g_array_set_clear_func(candidates, clear_candidate);
+    BITSET_FOREACH(target, search->targets, search->heap->count)
+        if (search->what_if->cost[target] != UNREACHABLE && !task_cancelled(search->task))
+            survey_target(search, target);
+    return choose_cuts(search);
+}
+
+static size_t count_alive(const Search *search, Object *example)
+{
+    size_t count = 0;
+    BITSET_FOREACH(target, search->targets, search->heap->count)
+        if (search->what_if->cost[target] != UNREACHABLE && count++ == 0 && example)
+            *example = target;
+    return count;
+}
+
+/* A cut is needed if it alone breaks a path whose target is now free. `owners` gives each cut reference's
+ * choice. */
+static bool is_plainly_needed(const Search *search, const Choice *choice, GHashTable *owners)
+{
+    Object target = g_array_index(choice->witness, Step, choice->witness->len - 1).target;
+    for (size_t i = 0; i < choice->witness->len; i++) {
+        const Step *step = &g_array_index(choice->witness, Step, i);
+        void *owner;
+        if (step->skipped || (search->heap->refs.items[step->hop.last] & REF_JOINT) ||
+            (g_hash_table_lookup_extended(owners, GUINT_TO_POINTER(step->hop.last), NULL, &owner) &&
+             owner != choice->cut))
+            return false;
+    }
+    return search->what_if->cost[target] == UNREACHABLE;
+}
+
+static void apply_all_but(Search *search, const GPtrArray *cuts, const Cut *left_out)
+{
+    g_autoptr(GArray) refs = g_array_new(false, false, sizeof(RefId));
+    for (size_t i = 0; i < cuts->len; i++) {
+        const Cut *cut = cuts->pdata[i];
+        if (cut != left_out)
+            g_array_append_vals(refs, cut->refs->data, cut->refs->len);
+    }
+    what_if_undo(search->what_if);
+    what_if_remove(search->what_if, NULL, 0, (const RefId *)(void *)refs->data, refs->len);
+}
+
+static GPtrArray *without_needless(Search *search, size_t stuck)
+{
+    GPtrArray *cuts = cuts_new();
+    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < search->choices->len; i++) {
+        Cut *cut = cut_ref(g_array_index(search->choices, Choice, i).cut);
+        g_ptr_array_add(cuts, cut);
+        for (size_t k = 0; k < cut->refs->len; k++) {
+            void *ref = GUINT_TO_POINTER(g_array_index(cut->refs, RefId, k));
+            g_hash_table_insert(owners, ref, g_hash_table_contains(owners, ref) ? NULL : cut);
+        }
+    }
+    for (size_t i = 0; i < search->choices->len; i++)
+        if (!is_plainly_needed(search, &g_array_index(search->choices, Choice, i), owners))
+            g_ptr_array_add(doubtful, cuts->pdata[i]);
+    for (size_t i = 0; i < doubtful->len && !task_cancelled(search->task); i++) {
+        apply_all_but(search, cuts, doubtful->pdata[i]);
+        if (count_alive(search, NULL) == stuck)
+            g_ptr_array_remove(cuts, doubtful->pdata[i]);
+    }
+    return cuts;
+}
+
+static Bitset *find_doomed(Search *search)
+{
+    Bitset *doomed = bitset_new(search->heap->count + 1);
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(Object));
+    BITSET_FOREACH(target, search->targets, search->heap->count)
+        g_array_append_val(targets, target);
+    what_if_remove(search->what_if, (const Object *)(void *)targets->data, targets->len, NULL, 0);
+    for (size_t i = 0; i < search->what_if->touched->len; i++) {
+        Object object = g_array_index(search->what_if->touched, Touched, i).object;
+        if (search->what_if->cost[object] == UNREACHABLE)
+            bitset_add(doomed, object);
+    }
+    what_if_undo(search->what_if);
+    return doomed;
+}
+
+Fix *fix_find(const Findings *findings, const Names *names, const Bitset *targets, Task *task, GError **error)
+{
+    g_autoptr(WhatIf) what_if = what_if_copy(&findings->paths);
+    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(Choice));
+    g_autoptr(Interner) banned = interner_new();
+    g_array_set_clear_func(choices, clear_choice);
+    Search search = {.findings = findings,
+                     .heap = names->heap,
+                     .names = names,
+                     .targets = targets,
+                     .task = task,
+                     .what_if = what_if,
+                     .banned = banned,
+                     .choices = choices};
+    task_begin(task, "Looking for cuts", 0);
+    auto_pages Bitset *doomed = search.doomed = find_doomed(&search);
+    g_autoptr(Fix) fix = g_new0(Fix, 1);
+    fix->targets = count_alive(&search, NULL);
+    while (run_round(&search))
+        continue;
+    fix->stuck = count_alive(&search, &fix->stuck_example);
+    fix->cuts = without_needless(&search, fix->stuck);
+    what_if_undo(what_if);
+    for (size_t i = 0; i < fix->cuts->len; i++) {
+        Cut *cut = fix->cuts->pdata[i];
+        mass_add(&fix->freed, cut->freed = cut_apply(cut, what_if));
+    }
+    return task_check(task, error) ? g_steal_pointer(&fix) : NULL;
+}
+
+void fix_free(Fix *fix)
+{
+    g_ptr_array_unref(fix->cuts);
+    g_free(fix);
+}
