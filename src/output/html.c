@@ -1,0 +1,135 @@
+/* HTML, and reports. A report is one file that fetches nothing: its policy lets only its own script run. */
+#include "base/embedded.h"
+#include "base/markup.h"
+#include "base/text.h"
+#include "output/print.h"
+#include "views/views.h"
+
+enum { CHART_DEPTH = 24, THINNEST_ONE_IN = 2000 };
+
+static void append_element(GString *out, const char *tag, const char *text)
+{
+    g_string_append_printf(out, "<%s>", tag);
+    print_escaped(out, text, markup_append_html);
+    g_string_append_printf(out, "</%s>\n", tag);
+}
+
+static void append_row(const View *view, const Walk *walk, GString *out)
+{
+    static const char *const tones[] = {"plain", "leak", "suspect", "faint", "heading"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_append_printf(out, "<tr class=\"%s\" data-depth=\"%u\">",
+                           tones[walk->left_out ? TONE_FAINT : walk->row.tone], walk->position.branch->depth);
+    for (size_t i = 0; i < view->columns->len; i++) {
+        Cell cell = view_column(view, i)->cell;
+        if (!view_column(view, i)->title)
+            continue;
+        walk_append_cell(walk, cell, false, g_string_truncate(text, 0));
+        markup_append_html(g_string_append(out, cell == CELL_NAME    ? "<td class=\"name\">"
+                                                : cell_is_text(cell) ? "<td>"
+                                                                     : "<td class=\"number\">"),
+                           text->str);
+        g_string_append(out, "</td>");
+    }
+    g_string_append(out, "</tr>\n");
+}
+
+/* Each box knows its place in the whole, from 0 to 1; the script lays them out. */
+static void append_chart(const View *view, GString *out)
+{
+    static const char *const origins[] = {"app", "framework", "vm"};
+    const Breakdown *breakdown = view->breakdown;
+    double whole = (double)MAX(flame_weight(view, 0), 1);
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GArray) waiting =
+        g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, 0}, 1);
+    g_string_append(out, "<p class=\"faint\">Click a box to zoom in, and one above it to zoom out.</p>\n<div "
+                         "class=\"chart\">\n");
+    for (size_t next = 0; next < waiting->len; next++) {
+        Keyed box = g_array_index(waiting, Keyed, next);
+        const Share *share = breakdown_share(breakdown, box.item);
+        const Heap *heap = view->state->heap;
+        bool leak = share->example < heap->count && bitset_has(view->state->paths->leaked, share->example);
+        flame_append_name(view, box.item, g_string_truncate(name, 0));
+        g_string_append_printf(name, " · %s", figure_size(mass_weight(share->total)).text);
+        g_string_append_printf(out, "<div class=\"%s\" data-depth=\"%u\" data-start=\"",
+                               leak ? "leak"
+                                    : origins[MIN(heap_class_of(heap, share->example)->origin, ORIGIN_VM)],
+                               share->depth);
+        text_append_real(out, (double)box.key / whole);
+        text_append_real(g_string_append(out, "\" data-width=\""),
+                         (double)flame_weight(view, box.item) / whole);
+        print_escaped(g_string_append(out, "\">"), name->str, markup_append_html);
+        g_string_append(out, "</div>\n");
+        for (uint32_t i = 0; i < share->child_count && share->depth < CHART_DEPTH; i++) {
+            box.item = breakdown_child(breakdown, g_array_index(waiting, Keyed, next).item, i);
+            if ((double)flame_weight(view, box.item) * THINNEST_ONE_IN >= whole)
+                g_array_append_val(waiting, box);
+            box.key += flame_weight(view, box.item);
+        }
+    }
+    g_string_append(out, "</div>\n");
+}
+
+void print_html(const Printer *printer, const Listing *listing)
+{
+    const View *view = listing->view;
+    g_autoptr(GString) out = g_string_new("<section>\n");
+    append_element(out, "h2", view->title);
+    for (size_t i = 0; i < view->notes->len; i++)
+        append_element(out, "p", view->notes->pdata[i]);
+    if (view->rows->count == 0)
+        append_element(out, "p", view->empty);
+    else if (view->breakdown)
+        append_chart(view, out);
+    g_string_append(out, "<div class=\"wide\"><table>\n<tr>");
+    for (size_t i = 0; i < view->columns->len && view->rows->count; i++)
+        if (view_column(view, i)->title)
+            g_string_append_printf(out, "<th%s>%s</th>",
+                                   cell_is_text(view_column(view, i)->cell) ? "" : " class=\"number\"",
+                                   view_column(view, i)->title);
+    g_string_append(out, "</tr>\n");
+    g_auto(Walk) walk = walk_start(printer, listing, view_cells(view, false));
+    for (; walk_step(&walk); print_flush(printer, out))
+        append_row(view, &walk, out);
+    print_flush(printer, g_string_append(out, "</table></div>\n</section>\n"));
+}
+
+static char *script_hash(const char *script)
+{
+    uint8_t digest[32];
+    gsize size = sizeof digest;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (const guchar *)script, -1);
+    g_checksum_get_digest(checksum, digest, &size);
+    return g_base64_encode(digest, size);
+}
+
+void print_report(const Printer *printer, const char *title, const GPtrArray *listings)
+{
+    const char *script = embedded_text("src/output/report.js");
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (printer->format == FORMAT_HTML) {
+        g_autofree char *hash = script_hash(script);
+        g_string_printf(out,
+                        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                        "<meta name=\"viewport\" content=\"width=device-width\">\n"
+                        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                        "style-src 'unsafe-inline'; script-src 'sha256-%s'\">\n",
+                        hash);
+        append_element(out, "title", title);
+        g_string_append_printf(out, "<style>\n%s</style>\n</head>\n<body>\n",
+                               embedded_text("src/output/report.css"));
+        append_element(out, "h1", title);
+    } else {
+        print_escaped(g_string_append(out, "# "), title, markup_append_markdown);
+        g_string_append_c(out, '\n');
+    }
+    for (size_t i = 0; i < listings->len; i++) {
+        print_flush(printer, g_string_append_c(out, '\n'));
+        print_listing(printer, listings->pdata[i]);
+    }
+    if (printer->format == FORMAT_HTML)
+        g_string_append_printf(out, "<script>%s</script>\n</body>\n</html>\n", script);
+    print_flush(printer, out);
+}

@@ -1,0 +1,169 @@
+/* The histogram: by class, or by file, package or origin, each opening into classes and those into instances.
+ */
+#include "analysis/histogram.h"
+#include "views/common_rows.h"
+#include "views/label.h"
+#include "views/views.h"
+
+static const Column columns[] = {{CELL_CLASS, NULL, "class"},
+                                 {CELL_RETAINED, "Retained", "retained_bytes"},
+                                 {CELL_SHARE, "Share", NULL, 3},
+                                 {CELL_NATIVE, "Native", "native_bytes", 2},
+                                 {CELL_SHALLOW, "Shallow", "shallow_bytes", 1},
+                                 {CELL_COUNT, "Count", "count"},
+                                 {CELL_NAME, "Class", NULL},
+                                 {CELL_ID, "Largest", "largest", 5},
+                                 {CELL_SOURCE, "Source", "source", 4},
+                                 {CELLS}};
+
+typedef enum { BY_CLASS, BY_FILE, BY_PACKAGE, BY_ORIGIN } Grouping;
+
+typedef struct {
+    Grouping grouping;
+    Bitset *members;
+    ClassId *class_of, *group_of; /* by class: the one that stands for it */
+    Tally *classes, *groups;
+} Histogram;
+
+static void free_histogram(void *data)
+{
+    Histogram *histogram = data;
+    void *blocks[] = {histogram->members, histogram->class_of, histogram->group_of, histogram->classes,
+                      histogram->groups};
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
+        pages_free(blocks[i]);
+    g_free(histogram);
+}
+
+static const char *group_name(const View *view, ClassId id)
+{
+    static const char *const origins[] = {"app", "framework", "VM"};
+    const Heap *heap = view->state->heap;
+    Grouping grouping = ((const Histogram *)view->data)->grouping;
+    const Class *class = heap_class(heap, id);
+    const char *name = grouping == BY_FILE      ? names_symbol(&view->state->names, id).file
+                       : grouping == BY_PACKAGE ? heap_name(heap, class->package)
+                                                : "";
+    return *name ? name : origins[MIN(class->origin, ORIGIN_VM)];
+}
+
+static void set_tally(Row *row, const View *view, const Tally *tally)
+{
+    row->object = tally->largest;
+    row->opens = true;
+    row_set_mass(row, view, tally->retained);
+    row_set(row, CELL_SHALLOW, tally->shallow);
+    row_set(row, CELL_COUNT, tally->count);
+    heap_append_id(view->state->heap, tally->largest, row->text[CELL_ID]);
+}
+
+static void fill_class(const Rows *rows, size_t index, Row *row)
+{
+    ClassId class = rows_item(rows, Keyed, index)->item;
+    set_tally(row, rows->view, &((const Histogram *)rows->view->data)->classes[class]);
+    names_append_title(&rows->view->state->names, class, row->text[CELL_NAME]);
+    row_set_class(row, rows->view, class);
+}
+
+static Rows *open_class(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    const Histogram *histogram = rows->view->data;
+    const Heap *heap = rows->view->state->heap;
+    ClassId class = rows_item(rows, Keyed, index)->item;
+    GArray *objects = objects_new();
+    for (Object object = 0; object < heap->count; object++)
+        if (histogram->class_of[heap_class_id(heap, object)] == class &&
+            (!histogram->members || bitset_has(histogram->members, object)))
+            g_array_append_val(objects, object);
+    objects_sort(rows->view->state->graph, objects);
+    return object_rows(rows->view, objects);
+}
+
+/* The classes with any objects, of one group or with NO_CLASS of all, the heaviest first. */
+static GArray *rank(const View *view, const Tally *tallies, ClassId group)
+{
+    const Histogram *histogram = view->data;
+    GArray *ranked = g_array_new(false, false, sizeof(Keyed));
+    for (ClassId class = 0; class < view->state->heap->class_count; class ++)
+        if (tallies[class].count && (group == NO_CLASS || histogram->group_of[class] == group))
+            g_array_append_vals(ranked, &(Keyed){~mass_weight(tallies[class].retained), class}, 1);
+    sort_keyed((Keyed *)(void *)ranked->data, ranked->len);
+    return ranked;
+}
+
+static void fill_group(const Rows *rows, size_t index, Row *row)
+{
+    ClassId group = rows_item(rows, Keyed, index)->item;
+    set_tally(row, rows->view, &((const Histogram *)rows->view->data)->groups[group]);
+    g_string_assign(row->text[CELL_NAME], group_name(rows->view, group));
+    g_string_assign(row->text[CELL_CLASS], group_name(rows->view, group));
+}
+
+static Rows *open_group(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    const Histogram *histogram = rows->view->data;
+    return rows_new(rows->view, rank(rows->view, histogram->classes, rows_item(rows, Keyed, index)->item),
+                    fill_class, open_class);
+}
+
+static ClassId *group_classes(const View *view)
+{
+    ClassId *group_of = pages_new(ClassId, view->state->heap->class_count);
+    g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
+    for (ClassId class = view->state->heap->class_count; class -- > 0;)
+        g_hash_table_insert(first, (void *)group_name(view, class), GUINT_TO_POINTER(class));
+    for (ClassId class = 0; class < view->state->heap->class_count; class ++)
+        group_of[class] = GPOINTER_TO_UINT(g_hash_table_lookup(first, group_name(view, class)));
+    return group_of;
+}
+
+static bool parse_grouping(const char *name, Grouping *grouping, GError **error)
+{
+    static const char *const names[] = {"class", "file", "package", "origin"};
+    for (*grouping = BY_CLASS; *grouping <= BY_ORIGIN; ++*grouping)
+        if (!name || g_str_equal(name, names[*grouping]) ||
+            (*grouping == BY_PACKAGE && g_str_equal(name, "module")))
+            return true;
+    return failure(error, "classes can be grouped by class, file, package (or module) or origin");
+}
+
+View *classes_view(const State *state, const Request *request, Task *task, GError **error)
+{
+    Grouping grouping;
+    if (!view_needs_objects(state, error) || !parse_grouping(request->group, &grouping, error))
+        return NULL;
+    g_autoptr(View) view =
+        view_new(state, request,
+                 grouping ? g_strconcat("Classes by ", request->group, NULL) : g_strdup("Classes"), columns);
+    Histogram *histogram = view->data = g_new0(Histogram, 1);
+    view->free_data = free_histogram;
+    view->empty = "No object passes the filter.";
+    histogram->grouping = grouping;
+    const Tree *tree = view_select(view, NULL, &histogram->members, task, error)
+                           ? findings_tree(state->findings, TREE_DOMINATORS, task, error)
+                           : NULL;
+    if (!tree)
+        return NULL;
+    /* What cuts have freed is gone from the count; the dump's own garbage stays in it. */
+    if (state->cuts->len) {
+        if (!histogram->members &&
+            !(histogram->members = state_select(state, "reachable or not reachable", NULL, task, error)))
+            return NULL;
+        for (Object object = 0; object < state->heap->count; object++)
+            if (!graph_reachable(state->graph, object) && graph_reachable(&state->uncut->graph, object))
+                bitset_remove(histogram->members, object);
+    }
+    histogram->class_of = names_merge_classes(state->heap);
+    histogram->classes = histogram_count(state->graph, histogram->class_of, histogram->members, tree, task);
+    if (grouping == BY_CLASS) {
+        view->rows = rows_new(view, rank(view, histogram->classes, NO_CLASS), fill_class, open_class);
+    } else {
+        histogram->group_of = group_classes(view);
+        histogram->groups =
+            histogram_count(state->graph, histogram->group_of, histogram->members, tree, task);
+        view->rows = rows_new(view, rank(view, histogram->groups, NO_CLASS), fill_group, open_group);
+    }
+    return g_steal_pointer(&view);
+}

@@ -1,0 +1,156 @@
+#include "views/common_rows.h"
+
+#include "views/label.h"
+
+void objects_sort(const Graph *graph, GArray *objects)
+{
+    Object *items = (Object *)(void *)objects->data;
+    auto_pages Keyed *keys = pages_new(Keyed, objects->len);
+    for (size_t i = 0; i < objects->len; i++)
+        keys[i] = (Keyed){~mass_weight(graph_mass(graph, items[i])), items[i]};
+    sort_keyed(keys, objects->len);
+    for (size_t i = 0; i < objects->len; i++)
+        items[i] = keys[i].item;
+}
+
+static void fill_object(const Rows *rows, size_t index, Row *row)
+{
+    row_set_object(row, rows->view, *rows_item(rows, Object, index));
+}
+
+Rows *object_rows(const View *view, GArray *objects)
+{
+    return rows_new(view, objects, fill_object, NULL);
+}
+
+void row_mark_blame(Row *row, Blame blame, size_t step)
+{
+    if (step >= blame.first && step <= blame.leak && row->tone == TONE_PLAIN) {
+        row->tone = TONE_SUSPECT;
+        g_string_assign(row->text[CELL_NOTE], "suspect");
+    }
+}
+
+static bool route_has_leak(const State *state, const GArray *route, Blame blame)
+{
+    return bitset_has(state->paths->leaked, g_array_index(route, Step, blame.leak).target);
+}
+
+static void fill_step(const Rows *rows, size_t index, Row *row)
+{
+    const State *state = rows->view->state;
+    row->step = *rows_item(rows, Step, index);
+    label_step_down(rows->view, &row->step, row->text[CELL_NAME]);
+    row_set_object(row, rows->view, row->step.target);
+    Blame blame = blame_route(state->paths, state->findings->tested, rows->items);
+    if (route_has_leak(state, rows->items, blame))
+        row_mark_blame(row, blame, index);
+}
+
+Rows *route_rows(const View *view, GArray *route)
+{
+    Rows *rows = rows_new(view, route, fill_step, NULL);
+    rows->in_order = true;
+    return rows;
+}
+
+static json_t *json_of_via(const View *view, const Step *step)
+{
+    Link link = heap_link(view->state->heap, &step->hop);
+    g_autoptr(GString) text = g_string_new(NULL);
+    label_link(view, link, text);
+    return json_of_text(text->str + (text->str[0] == '.'));
+}
+
+json_t *json_of_route(const View *view, const GArray *route)
+{
+    static const char *const roles[ROLE_COUNT] = {
+        "instance", "object", "class",  "prototype", "function", "bound function",
+        "scope",    "module", "global", "proxy",     "promise",  "string",
+        "array",    "map",    "set",    "storage",   "vm",       "roots"};
+    const State *state = view->state;
+    json_t *hops = json_array();
+    Blame blame = route->len ? blame_route(state->paths, state->findings->tested, route) : (Blame){0};
+    for (size_t i = 0; i < route->len; i++) {
+        const Step *step = &g_array_index(route, Step, i);
+        ClassId class = heap_class_id(state->heap, step->target);
+        json_t *hop = json_pack("{so so ss so so sb}", "id", json_of_id(view, step->target), "class",
+                                json_of_text(names_symbol(&state->names, class).name), "role",
+                                roles[heap_role(state->heap, step->target)], "via", json_of_via(view, step),
+                                "source", json_of_source(view, class), "blamed",
+                                i >= blame.first && i <= blame.leak && route_has_leak(state, route, blame));
+        if (step->skipped)
+            json_object_set_new(hop, "hops_left_out", json_integer(step->skipped));
+        json_array_append_new(hops, hop);
+    }
+    return hops;
+}
+
+typedef struct {
+    Row row;
+    GArray *route;
+} TableRow;
+
+static void clear_table_row(void *item)
+{
+    row_clear(&((TableRow *)item)->row);
+    g_clear_pointer(&((TableRow *)item)->route, g_array_unref);
+}
+
+static void fill_from_table(const Rows *rows, size_t index, Row *row)
+{
+    const TableRow *stored = rows_item(rows, TableRow, index);
+    Row copy = stored->row;
+    copy.wanted = row->wanted;
+    copy.command = g_string_assign(row->command, stored->row.command->str);
+    for (size_t cell = 0; cell < CELL_COUNT; cell++)
+        copy.text[cell] = g_string_assign(row->text[cell], stored->row.text[cell]->str);
+    copy.opens = stored->route != NULL;
+    *row = copy;
+}
+
+static Rows *open_from_table(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    return route_rows(rows->view, g_array_ref(rows_item(rows, TableRow, index)->route));
+}
+
+Rows *table_new(const View *view)
+{
+    Rows *table =
+        rows_new(view, g_array_new(false, false, sizeof(TableRow)), fill_from_table, open_from_table);
+    g_array_set_clear_func(table->items, clear_table_row);
+    return table;
+}
+
+Row *table_add(Rows *table)
+{
+    TableRow stored = {row_new(UINT32_MAX), NULL};
+    stored.row.object = NO_OBJECT;
+    stored.row.step = (Step){.hop.last = NO_REF, .target = NO_OBJECT};
+    g_array_append_val(table->items, stored);
+    return &rows_item(table, TableRow, table->count++)->row;
+}
+
+void table_nest(Rows *table, GArray *route)
+{
+    rows_item(table, TableRow, table->count - 1)->route = route;
+    table->open_first = table->count;
+}
+
+View *document_view(const State *state, const Request *request, char *title, char *text, bool markdown)
+{
+    static const Column columns[] = {{CELL_NAME, "", "line"}, {CELLS}};
+    View *view = view_new(state, request, title, columns);
+    view->document = text;
+    view->markdown = markdown;
+    view->rows = table_new(view);
+    view->rows->in_order = true;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        Row *row = table_add(view->rows);
+        g_string_assign(row->text[CELL_NAME], *line);
+        row->tone = **line == '#' ? TONE_HEADING : **line == '>' ? TONE_SUSPECT : TONE_PLAIN;
+    }
+    return view;
+}

@@ -1,0 +1,122 @@
+/* What grew, appeared and went: leaks by signature, then classes. */
+#include "analysis/diff.h"
+#include "base/text.h"
+#include "views/label.h"
+#include "views/views.h"
+
+static const char *const trends[] = {"growing", "new", "grew", "steady", "shrank", "gone"};
+
+static const Column columns[] = {{CELL_BYTES_CHANGE, "Bytes", "bytes_delta"},
+                                 {CELL_COUNT_CHANGE, "Objects", "count_delta"},
+                                 {CELL_COUNT, "New", "new_objects", 3},
+                                 {CELL_KIND, "Trend", "trend"},
+                                 {CELL_NAME, "Class", "name"},
+                                 {CELL_NOTE, "Counts", "counts", 1},
+                                 {CELL_SIGNATURE, NULL, "signature"},
+                                 {CELL_DETAIL, "Held by", "held_by", 2},
+                                 {CELLS}};
+
+/* A change is named in the terms of the dump that it was last seen in. */
+static View view_of(const View *view, const Change *change)
+{
+    return (View){.state = (State *)change->state, .request = view->request};
+}
+
+static ClassId class_of(const Change *change)
+{
+    return heap_class_id(change->state->heap, change->example);
+}
+
+static Signature signature_of_change(const Change *change)
+{
+    return signature_of(findings_text(change->state->findings, change->chain->signature));
+}
+
+static void fill_change(const Rows *rows, size_t index, Row *row)
+{
+    const Diff *diff = rows->view->data;
+    const Change *change = index < diff->leaks->len
+                               ? &g_array_index(diff->leaks, Change, index)
+                               : &g_array_index(diff->classes, Change, index - diff->leaks->len);
+    names_append_title(&change->state->names, class_of(change),
+                       g_string_append(row->text[CELL_NAME], change->chain ? "leaked " : ""));
+    g_string_assign(row->text[CELL_KIND], trends[change->trend]);
+    row_set(row, CELL_BYTES_CHANGE, (uint64_t)change->bytes_delta);
+    row_set(row, CELL_COUNT_CHANGE, (uint64_t)change->count_delta);
+    if (rows->view->state->fresh)
+        row_set(row, CELL_COUNT, change->fresh);
+    for (size_t i = 0; i < diff->dumps; i++)
+        text_append_count(g_string_append(row->text[CELL_NOTE], i ? " → " : ""), change->counts[i]);
+    row->object = change->state == rows->view->state ? change->example : NO_OBJECT;
+    row->tone = change->chain ? TONE_LEAK : change->trend == TREND_GROWING ? TONE_SUSPECT : TONE_PLAIN;
+    if (change->chain) {
+        View seen = view_of(rows->view, change);
+        g_autoptr(GArray) route = route_to(change->state->paths, change->example, false);
+        label_holder(&seen, change->state->paths, route, row->text[CELL_DETAIL]);
+        g_string_assign(row->text[CELL_SIGNATURE], signature_of_change(change).text);
+    }
+}
+
+static json_t *changes_to_json(const View *view, const GArray *changes, size_t limit)
+{
+    const Diff *diff = view->data;
+    json_t *rows = json_array();
+    for (size_t i = 0; i < MIN(changes->len, limit); i++) {
+        const Change *change = &g_array_index(changes, Change, i);
+        View seen = view_of(view, change);
+        json_t *counts = json_array();
+        for (size_t dump = 0; dump < diff->dumps; dump++)
+            json_array_append_new(counts, json_integer((json_int_t)change->counts[dump]));
+        json_t *row =
+            json_pack("{so sI sI so ss}", "class", json_of_class(&seen, class_of(change)), "count_delta",
+                      (json_int_t)change->count_delta, change->chain ? "retained_delta" : "shallow_delta",
+                      (json_int_t)change->bytes_delta, "counts", counts, "trend", trends[change->trend]);
+        if (change->chain)
+            json_object_set_new(row, "signature", json_string(signature_of_change(change).text));
+        if (view->state->fresh)
+            json_object_set_new(row, "new_objects", json_integer((json_int_t)change->fresh));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
+static json_t *to_json(const View *view, size_t limit)
+{
+    const Diff *diff = view->data;
+    return json_pack("{sb so so}", "ids_carry_over", view->state->fresh != NULL, "rows",
+                     changes_to_json(view, diff->classes, limit), "leaks",
+                     changes_to_json(view, diff->leaks, limit));
+}
+
+View *diff_view(const State *state, const Request *request, Task *task, GError **error)
+{
+    if (state->earlier->len == 0) {
+        error_set(error, "nothing to compare with: give an earlier dump, as in `diff OLD`");
+        return NULL;
+    }
+    if (!heap_has(state->heap, HAS_OBJECTS))
+        return calls_view(state, request, task, error);
+    g_autoptr(View) view = view_new(state, request, g_strdup("Diff"), columns);
+    const Diff *diff = view->data = diff_new(state, request->narrowing, task, error);
+    view->free_data = (GDestroyNotify)diff_free;
+    if (!diff)
+        return NULL;
+    view->rows = rows_new(view, NULL, fill_change, NULL);
+    view->rows->count = diff->leaks->len + diff->classes->len;
+    view->to_json = to_json;
+    view->empty = "Nothing changed.";
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (size_t i = 0; i < state->earlier->len; i++)
+        g_string_append_printf(titles, "%s → ", ((const State *)state->earlier->pdata[i])->title);
+    view_note(view, "%s%s", titles->str, state->title);
+    for (size_t i = 0; i <= state->earlier->len; i++) {
+        const State *each = i < state->earlier->len ? state->earlier->pdata[i] : state;
+        if (state_verdict(each) == VERDICT_UNKNOWN && (diff->leaks->len || each->heap->facts.incomplete))
+            view_note(view, "%s cannot show its leaks: %s.", each->title, state_why_unknown(each));
+    }
+    if (!state->fresh) {
+        view_note(view, "Ids do not carry over between these dumps, so objects are compared by count alone.");
+        g_array_index(view->columns, Column, 2).title = NULL;
+    }
+    return g_steal_pointer(&view);
+}

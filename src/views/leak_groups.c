@@ -1,0 +1,130 @@
+#include "views/leak_groups.h"
+
+static Mass weigh(WhatIf *what_if, const GArray *members, uint32_t first, uint32_t count)
+{
+    return what_if_weigh(what_if, &g_array_index(members, Object, first), count);
+}
+
+static void add_selected(LeakGroups *groups, const Findings *findings, Cluster cluster,
+                         const Bitset *selected, WhatIf *what_if)
+{
+    const Chain *chains = findings->chains + cluster.first_chain;
+    uint32_t chain_count = cluster.chain_count, whole = cluster.count;
+    cluster.first = groups->members->len;
+    cluster.first_chain = groups->chains->len;
+    for (size_t i = 0; i < chain_count; i++) {
+        Chain chain = chains[i];
+        chain.first = groups->members->len;
+        for (size_t k = chains[i].first; k < chains[i].first + chains[i].count; k++)
+            if (findings->members[k] < findings->graph.heap->count &&
+                (!selected || bitset_has(selected, findings->members[k])))
+                g_array_append_val(groups->members, findings->members[k]);
+        chain.count = groups->members->len - chain.first;
+        if (chain.count && chain.count < chains[i].count && what_if)
+            chain.mass = weigh(what_if, groups->members, chain.first, chain.count);
+        if (chain.count)
+            g_array_append_val(groups->chains, chain);
+    }
+    cluster.count = groups->members->len - cluster.first;
+    cluster.chain_count = groups->chains->len - cluster.first_chain;
+    if (cluster.count && cluster.count < whole && what_if)
+        cluster.mass = weigh(what_if, groups->members, cluster.first, cluster.count);
+    if (cluster.count)
+        g_array_append_val(groups->clusters, cluster);
+}
+
+static int compare_clusters(const void *left, const void *right)
+{
+    return ORDER(mass_weight(((const Cluster *)right)->mass), mass_weight(((const Cluster *)left)->mass));
+}
+
+static int compare_causes(const void *left, const void *right)
+{
+    return ORDER(mass_weight(((const Cause *)right)->mass), mass_weight(((const Cause *)left)->mass));
+}
+
+static int compare_by_signature(const void *left, const void *right, void *groups)
+{
+    const Chain *a = groups_chain(groups, *(const uint32_t *)left),
+                *b = groups_chain(groups, *(const uint32_t *)right);
+    if (a->signature != b->signature)
+        return ORDER(a->signature, b->signature);
+    return a->held_by_leak != b->held_by_leak ? ORDER(a->held_by_leak, b->held_by_leak)
+                                              : ORDER(a->cluster, b->cluster);
+}
+
+static void find_causes(LeakGroups *groups, WhatIf *what_if, const Task *task)
+{
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Object));
+    for (uint32_t i = 0; i < groups->chains->len; i++)
+        g_array_append_val(groups->cause_chains, i);
+    g_array_sort_with_data(groups->cause_chains, compare_by_signature, groups);
+    for (Cause cause = {0}; cause.first < groups->chains->len && !task_cancelled(task);
+         cause = (Cause){.first = cause.first + cause.count}) {
+        TextId signature = groups_cause_chain(groups, &cause, 0)->signature;
+        g_array_set_size(members, 0);
+        for (; cause.first + cause.count < groups->chains->len &&
+               groups_cause_chain(groups, &cause, cause.count)->signature == signature;
+             cause.count++) {
+            const Chain *chain = groups_cause_chain(groups, &cause, cause.count);
+            g_array_append_vals(members, &g_array_index(groups->members, Object, chain->first), chain->count);
+        }
+        cause.leaks = members->len;
+        cause.mass = cause.count == 1 ? groups_cause_chain(groups, &cause, 0)->mass
+                                      : weigh(what_if, members, 0, members->len);
+        g_array_append_val(groups->causes, cause);
+    }
+    g_array_sort(groups->causes, compare_causes);
+}
+
+LeakGroups *leak_groups_new(const View *view, bool causes, Task *task, GError **error)
+{
+    const Findings *findings = view->state->findings;
+    auto_pages Bitset *selected = NULL;
+    if (!view_select(view, findings->paths.leaked, &selected, task, error))
+        return NULL;
+    g_autoptr(WhatIf) what_if = selected || causes ? what_if_copy(&findings->paths) : NULL;
+    LeakGroups *groups = g_new(LeakGroups, 1);
+    *groups = (LeakGroups){
+        g_array_new(false, false, sizeof(Cluster)),         g_array_new(false, false, sizeof(Chain)),
+        g_array_sized_new(false, false, sizeof(Object), 1), g_array_new(false, false, sizeof(Cause)),
+        g_array_new(false, false, sizeof(uint32_t)),        findings->overview.mass};
+    for (size_t i = 0; i < findings->cluster_count && !task_cancelled(task); i++)
+        add_selected(groups, findings, findings->clusters[i], selected, what_if);
+    g_array_sort(groups->clusters, compare_clusters);
+    for (uint32_t i = 0; i < groups->clusters->len; i++)
+        for (size_t k = 0; k < groups_cluster(groups, i)->chain_count; k++)
+            g_array_index(groups->chains, Chain, groups_cluster(groups, i)->first_chain + k).cluster = i;
+    if (selected)
+        groups->mass = weigh(what_if, groups->members, 0, groups->members->len);
+    if (causes)
+        find_causes(groups, what_if, task);
+    return groups;
+}
+
+void leak_groups_free(void *data)
+{
+    LeakGroups *groups = data;
+    GArray *arrays[] = {groups->clusters, groups->chains, groups->members, groups->causes,
+                        groups->cause_chains};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_free(groups);
+}
+
+const LeakPattern *pattern_of(const State *state, const GArray *route)
+{
+    return pattern_of_route(state->paths, route, blame_route(state->paths, state->findings->tested, route));
+}
+
+bool chain_is_known(const View *view, const Chain *chain)
+{
+    if (!view->request.known)
+        return false;
+    Signature signature = signature_of(findings_text(view->state->findings, chain->signature));
+    g_autoptr(GString) pair = g_string_append_c(g_string_new(signature.text), ' ');
+    names_append_title(&view->state->names, groups_cluster(view->data, chain->cluster)->class, pair);
+    g_autofree char *as_saved = g_utf8_make_valid(pair->str, -1);
+    return g_hash_table_contains(view->request.known, signature.text) ||
+           g_hash_table_contains(view->request.known, as_saved);
+}

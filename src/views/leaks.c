@@ -1,0 +1,228 @@
+/* Leaked objects by class and then by chain, or by cause. */
+#include "base/text.h"
+#include "views/common_rows.h"
+#include "views/label.h"
+#include "views/leak_groups.h"
+#include "views/views.h"
+
+static const Column by_class[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
+                                  {CELL_NATIVE, "Native", "native_bytes", 1},
+                                  {CELL_COUNT, "Count", "count"},
+                                  {CELL_KIND, "Kind", "kind", 3},
+                                  {CELL_NAME, "Class", "name"},
+                                  {CELL_SOURCE, "Source", "source", 4},
+                                  {CELL_ID, "Example", "id", 5},
+                                  {CELL_DETAIL, "Held by", "held_by"},
+                                  {CELL_SIGNATURE, NULL, "signature"},
+                                  {CELLS}};
+
+static const Column by_cause[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
+                                  {CELL_NATIVE, "Native", "native_bytes", 1},
+                                  {CELL_COUNT, "Count", "count"},
+                                  {CELL_SIGNATURE, "Signature", "signature", 4},
+                                  {CELL_ID, "Example", "id", 5},
+                                  {CELL_NAME, "Cause", "name"},
+                                  {CELL_DETAIL, "Pattern", "pattern", 2},
+                                  {CELLS}};
+
+/* Fills in the row for some leaks, from the chain that most of them have. Returns that chain's route. */
+static GArray *describe_group(Row *row, const View *view, const Chain *chain, uint64_t count, Mass mass)
+{
+    const LeakGroups *groups = view->data;
+    const Findings *findings = view->state->findings;
+    row->cluster = groups_cluster(groups, chain->cluster);
+    row->object = groups_example(groups, chain);
+    row->opens = true;
+    row->tone = chain_is_known(view, chain) ? TONE_FAINT : TONE_PLAIN;
+    row_set_mass(row, view, mass);
+    row_set(row, CELL_COUNT, count);
+    heap_append_id(view->state->heap, row->object, row->text[CELL_ID]);
+    g_string_assign(row->text[CELL_SIGNATURE], signature_of(findings_text(findings, chain->signature)).text);
+    bool wanted = row_wants(row, CELL_DETAIL) || row_wants(row, CELL_NAME);
+    return route_to(view->state->paths, wanted ? row->object : NO_OBJECT, false);
+}
+
+static void append_holder(const View *view, const Chain *chain, const GArray *route, GString *out)
+{
+    label_holder(view, view->state->paths, route, out);
+    if (chain->other_paths)
+        g_string_append_printf(out, ", and %u%s more path%s", chain->other_paths,
+                               chain->other_paths >= 3 ? " or" : "", plural(chain->other_paths));
+    if (chain_is_known(view, chain))
+        g_string_append(out, " (known)");
+}
+
+static Rows *member_rows(const View *view, const Chain *chain)
+{
+    const LeakGroups *groups = view->data;
+    if (view->request.routes)
+        return route_rows(view,
+                          route_to(view->state->paths, groups_example(groups, chain), view->request.raw));
+    return object_rows(view, g_array_append_vals(objects_new(),
+                                                 &g_array_index(groups->members, Object, chain->first),
+                                                 chain->count));
+}
+
+static void fill_chain(const Rows *rows, size_t index, Row *row)
+{
+    const Chain *chain = groups_chain(rows->view->data, rows->number + index);
+    g_autoptr(GArray) route = describe_group(row, rows->view, chain, chain->count, chain->mass);
+    g_string_printf(row->text[CELL_NAME], "chain %zu", index + 1);
+    append_holder(rows->view, chain, route, row->text[CELL_DETAIL]);
+}
+
+static Rows *open_chain(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    return member_rows(rows->view, groups_chain(rows->view->data, rows->number + index));
+}
+
+static void fill_cluster(const Rows *rows, size_t index, Row *row)
+{
+    const View *view = rows->view;
+    const Findings *findings = view->state->findings;
+    const Cluster *cluster = groups_cluster(view->data, index);
+    const Chain *chain = groups_chain(view->data, cluster->first_chain);
+    g_autoptr(GArray) route = describe_group(row, view, chain, cluster->count, cluster->mass);
+    names_append_title(&view->state->names, cluster->class, row->text[CELL_NAME]);
+    row_set_class(row, view, cluster->class);
+    g_string_assign(row->text[CELL_KIND], findings_text(findings, cluster->kind));
+    if (cluster->chain_count > 1)
+        g_string_printf(row->text[CELL_DETAIL], "%u chains: ", cluster->chain_count);
+    append_holder(view, chain, route, row->text[CELL_DETAIL]);
+    if (*findings_text(findings, cluster->message))
+        g_string_append_printf(row->text[CELL_DETAIL], " · %s", findings_text(findings, cluster->message));
+    row->opens = !view->request.printing || view->request.routes || cluster->chain_count > 1;
+    for (size_t i = 1; i < cluster->chain_count; i++)
+        row->tone = chain_is_known(view, chain + i) ? row->tone : TONE_PLAIN;
+}
+
+static Rows *open_cluster(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    const Cluster *cluster = groups_cluster(rows->view->data, index);
+    if (cluster->chain_count == 1)
+        return member_rows(rows->view, groups_chain(rows->view->data, cluster->first_chain));
+    Rows *chains = rows_new(rows->view, NULL, fill_chain, open_chain);
+    chains->number = cluster->first_chain;
+    chains->count = cluster->chain_count;
+    chains->open_first = rows->view->request.routes ? chains->count : 0;
+    return chains;
+}
+
+static void fill_victim(const Rows *rows, size_t index, Row *row)
+{
+    const View *view = rows->view;
+    const Chain *chain = groups_cause_chain(view->data, rows->context, index);
+    g_autoptr(GArray) route = describe_group(row, view, chain, chain->count, chain->mass);
+    names_append_title(&view->state->names, row->cluster->class,
+                       g_string_append(row->text[CELL_NAME], chain->held_by_leak ? "└ " : ""));
+    g_string_truncate(row->text[CELL_SIGNATURE], 0);
+    row->tone = TONE_LEAK;
+    if (chain->held_by_leak)
+        label_holder(view, view->state->paths, route, g_string_append(row->text[CELL_DETAIL], "held by "));
+}
+
+static Rows *open_victim(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    return member_rows(rows->view, groups_cause_chain(rows->view->data, rows->context, index));
+}
+
+static const Cause *cause_at(const View *view, size_t index)
+{
+    return &g_array_index(((const LeakGroups *)view->data)->causes, Cause, index);
+}
+
+static void fill_cause(const Rows *rows, size_t index, Row *row)
+{
+    const View *view = rows->view;
+    const Cause *cause = cause_at(view, index);
+    const Chain *chain = groups_cause_chain(view->data, cause, 0);
+    g_autoptr(GArray) route = describe_group(row, view, chain, cause->leaks, cause->mass);
+    append_holder(view, chain, route, row->text[CELL_NAME]);
+    g_string_assign(row->text[CELL_DETAIL], route->len ? pattern_of(view->state, route)->name : "");
+    row->reach = LIKE_TARGETS;
+}
+
+static Rows *open_cause(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    Rows *victims = rows_new(rows->view, NULL, fill_victim, open_victim);
+    victims->context = cause_at(rows->view, index);
+    victims->count = cause_at(rows->view, index)->count;
+    victims->open_first = rows->view->request.routes ? victims->count : 0;
+    return victims;
+}
+
+static void note_verdict(View *view)
+{
+    const State *state = view->state;
+    const LeakGroups *groups = view->data;
+    uint64_t whole = mass_weight(state->graph->reachable);
+    if (state_verdict(state) == VERDICT_UNKNOWN) {
+        view_note(view, "Cannot tell whether anything leaks: %s. %s", state_why_unknown(state),
+                  heap_has(state->heap, HAS_FIELD_NAMES | HAS_VALUES)
+                      ? ""
+                      : heap_name(state->heap, state->heap->facts.advice));
+        view->empty = "Verdict: unknown.";
+    } else if (groups->members->len && view->request.printing) {
+        view_note(view, "%s leaked object%s in %s class%s keep%s %s alive: %.0f%% of the heap.",
+                  figure_count(groups->members->len).text, plural(groups->members->len),
+                  figure_count(groups->clusters->len).text, groups->clusters->len == 1 ? "" : "es",
+                  groups->members->len == 1 ? "s" : "", label_mass(groups->mass).text,
+                  100.0 * (double)mass_weight(groups->mass) / (double)MAX(whole, 1));
+    }
+    if (state_verdict(state) != VERDICT_UNKNOWN)
+        view->empty = state_verdict(state) == VERDICT_CLEAN ? "No leaks."
+                      : state->findings->member_count       ? "No leak passes the filter."
+                                                            : "With these cuts, every leak is freed.";
+}
+
+static void note_flagged(View *view)
+{
+    enum { NAMED = 5 };
+    const Findings *findings = view->state->findings;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(findings->flagged_count, NAMED); i++) {
+        names_append_title(&view->state->names, findings->flagged[i].class,
+                           g_string_append(text, i ? ", " : ""));
+        g_string_append_printf(text, " × %u", findings->flagged[i].count);
+    }
+    if (text->len)
+        view_note(view, "Flagged, but no leak rule is about their class: %s%s", text->str,
+                  findings->flagged_count > NAMED ? ", …" : ".");
+}
+
+View *leaks_view(const State *state, const Request *request, Task *task, GError **error)
+{
+    bool causes = g_strcmp0(request->group, "cause") == 0;
+    if (request->group && !causes && !g_str_equal(request->group, "class")) {
+        error_set(error, "leaks can be grouped by class or by cause");
+        return NULL;
+    }
+    g_autoptr(View) view =
+        view_new(state, request, g_strdup(causes ? "Leaks by cause" : "Leaks"), causes ? by_cause : by_class);
+    const LeakGroups *groups = view->data = leak_groups_new(view, causes, task, error);
+    view->free_data = leak_groups_free;
+    if (!groups)
+        return NULL;
+    view->rows = rows_new(view, NULL, causes ? fill_cause : fill_cluster, causes ? open_cause : open_cluster);
+    view->rows->count = (causes ? groups->causes : groups->clusters)->len;
+    view->rows->open_first = causes || request->printing ? view->rows->count : 0;
+    view->to_json = leaks_to_json;
+    note_verdict(view);
+    view_note_context(view);
+    if (request->printing || groups->members->len == 0)
+        note_flagged(view);
+    return g_steal_pointer(&view);
+}
+
+bool leaks_all_known(const View *view)
+{
+    const LeakGroups *groups = view->data;
+    for (size_t i = 0; i < groups->chains->len; i++)
+        if (!chain_is_known(view, groups_chain(groups, i)))
+            return false;
+    return true;
+}

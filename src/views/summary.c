@@ -1,0 +1,193 @@
+/* The dump as a whole, and what it cannot tell. */
+#include "base/text.h"
+#include "views/common_rows.h"
+#include "views/label.h"
+#include "views/views.h"
+
+static const Column columns[] = {{CELL_NAME, "", "name"}, {CELL_DETAIL, "", "value"}, {CELLS}};
+
+static bool is_complete(const State *state)
+{
+    return !state->heap->facts.incomplete && !state_input(state)->cut_short;
+}
+
+/* Sentences that live as long as the state. */
+static GPtrArray *list_limits(const State *state)
+{
+    GPtrArray *limits = g_ptr_array_new();
+    if (state_input(state)->cut_short)
+        g_ptr_array_add(limits, "The compressed file was cut short.");
+    for (size_t i = 0; i < state->heap->note_count; i++)
+        if (!state->heap->notes[i].label)
+            g_ptr_array_add(limits, (void *)heap_name(state->heap, state->heap->notes[i].text));
+    if (state_input(state)->note)
+        g_ptr_array_add(limits, state_input(state)->note);
+    return limits;
+}
+
+static void append_largest_other(const View *view, GString *out)
+{
+    const State *state = view->state;
+    Object object = state->findings->overview.largest_other;
+    g_autoptr(GArray) route = route_to(state->paths, object, false);
+    if (route->len == 0)
+        return;
+    label_object_with_id(view, object, out);
+    g_string_append_printf(out, ", %s", label_mass(graph_mass(state->graph, object)).text);
+    if (route->len > 1)
+        label_holder(view, state->paths, route, g_string_append(out, ", in "));
+}
+
+void view_note_context(View *view)
+{
+    const State *state = view->state;
+    g_autoptr(GPtrArray) limits = list_limits(state);
+    for (size_t i = 0; i < limits->len; i++) {
+        const char *limit = limits->pdata[i];
+        bool urgent = strstr(limit, "ut short") || strstr(limit, "ncomplete") || strstr(limit, "hybrid") ||
+                      strstr(limit, "wrong");
+        if (urgent || limit == state_input(state)->note)
+            view_note(view, "%s", limit);
+    }
+    const char *list_note = findings_text(state->uncut, state->uncut->overview.list_note);
+    if (*list_note)
+        view_note(view, "%s", list_note);
+    g_autoptr(GString) largest = g_string_new(NULL);
+    append_largest_other(view, largest);
+    if (state->heap->facts.exhausted)
+        view_note(view, "Out of memory in: %s.", heap_name(state->heap, state->heap->facts.exhausted));
+    if (largest->len)
+        view_note(view, "Largest %sholder: %s", state->findings->member_count ? "other " : "", largest->str);
+}
+
+static G_GNUC_PRINTF(3, 4) Row *add_line(View *view, const char *name, const char *format, ...)
+{
+    Row *row = table_add(view->rows);
+    g_string_assign(row->text[CELL_NAME], name);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_vprintf(row->text[CELL_DETAIL], format, arguments);
+    va_end(arguments);
+    return row;
+}
+
+/* From the kind's name to the number of roots, in the order met. */
+static json_t *count_roots(const Heap *heap)
+{
+    json_t *roots = json_object();
+    Span span = adjacency_span(&heap->refs, heap->count);
+    for (RefId at = span.begin, end = at; at < span.end; at = end) {
+        NameId kind = heap_root(heap, at)->kind;
+        json_int_t count = 0;
+        for (; end < span.end && heap_root(heap, end)->kind == kind; end++)
+            count += ref_keeps_alive(heap->refs.items[end]);
+        g_autofree char *name = g_utf8_make_valid(heap_name(heap, kind), -1);
+        if (count)
+            json_object_set_new(roots, name,
+                                json_integer(count + json_integer_value(json_object_get(roots, name))));
+    }
+    return roots;
+}
+
+static json_t *to_json(const View *view, size_t limit)
+{
+    (void)limit;
+    const State *state = view->state;
+    const Heap *heap = state->heap;
+    const Facts *facts = &heap->facts;
+    g_autoptr(GPtrArray) sentences = list_limits(state);
+    json_t *limits = json_array(), *details = json_object();
+    for (size_t i = 0; i < sentences->len; i++)
+        json_array_append_new(limits, json_of_text(sentences->pdata[i]));
+    if (state->uncut->overview.list_note)
+        json_array_append_new(limits,
+                              json_of_text(findings_text(state->uncut, state->uncut->overview.list_note)));
+    for (size_t i = 0; i < heap->note_count; i++)
+        if (heap->notes[i].label)
+            json_object_set_new(details, heap_name(heap, heap->notes[i].label),
+                                json_of_text(heap_name(heap, heap->notes[i].text)));
+    json_t *json = json_pack(
+        "{so sI sI sI sI sI sI sI sI sb so so so}", "format", json_of_text(heap_name(heap, facts->format)),
+        "objects", (json_int_t)facts->objects, "references", (json_int_t)facts->references,
+        "strong_references", (json_int_t)(facts->references - facts->weak_references), "weak_references",
+        (json_int_t)facts->weak_references, "shallow_bytes", (json_int_t)facts->shallow_bytes, "native_bytes",
+        (json_int_t)facts->native_bytes, "reachable_objects", (json_int_t)state->graph->reachable.objects,
+        "reachable_bytes", (json_int_t)state->graph->reachable.bytes, "complete", is_complete(state),
+        "limits", limits, "roots", count_roots(heap), "details", details);
+    if (facts->exhausted)
+        json_object_set_new(json, "out_of_memory", json_of_text(heap_name(heap, facts->exhausted)));
+    if (symbols_have(state->names.symbols, SYMBOLS_SOURCE_MAP)) {
+        size_t resolved = state->names.mapped, total = state->names.mappable;
+        json_object_set_new(
+            json, "names",
+            json_pack("{sI sI}", "resolved", (json_int_t)resolved, "total", (json_int_t)total));
+    }
+    return json;
+}
+
+static void add_heap_lines(View *view)
+{
+    const State *state = view->state;
+    const Facts *facts = &state->heap->facts;
+    add_line(view, "Objects", "%s, %s", figure_count(facts->objects).text,
+             label_mass((Mass){0, facts->shallow_bytes, facts->native_bytes}).text);
+    add_line(view, "Reachable", "%s, %s", figure_count(state->graph->reachable.objects).text,
+             label_mass(state->graph->reachable).text);
+    add_line(view, "References", "%s strong, %s weak",
+             figure_count(facts->references - facts->weak_references).text,
+             figure_count(facts->weak_references).text);
+    json_auto_t *roots = count_roots(state->heap);
+    json_t *count;
+    const char *kind;
+    GString *text = add_line(view, "Roots", "%s", "")->text[CELL_DETAIL];
+    json_object_foreach(roots, kind, count)
+        g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
+                               figure_count((uint64_t)json_integer_value(count)).text, kind);
+    if (state_verdict(state) == VERDICT_UNKNOWN)
+        add_line(view, "Leaks", "cannot tell: %s", state_why_unknown(state));
+    else if (state_verdict(state) == VERDICT_CLEAN)
+        add_line(view, "Leaks", "none");
+    else
+        add_line(view, "Leaks", "%s objects, keeping %s alive",
+                 figure_count(state->findings->member_count).text,
+                 label_mass(state->findings->overview.mass).text)
+            ->tone = TONE_LEAK;
+    if (state->findings->overview.largest_other < state->heap->count) {
+        Row *row = add_line(view, state->findings->member_count ? "Largest other holder" : "Largest holder",
+                            "%s", "");
+        append_largest_other(view, row->text[CELL_DETAIL]);
+        row->object = state->findings->overview.largest_other;
+    }
+}
+
+View *summary_view(const State *state, const Request *request, Task *task, GError **error)
+{
+    (void)task, (void)error;
+    const Heap *heap = state->heap;
+    View *view = view_new(state, request, g_strdup("Summary"), columns);
+    view->rows = table_new(view);
+    view->rows->in_order = true;
+    view->to_json = to_json;
+    add_line(view, "File", "%s, %s", state->title, figure_size(heap->file.size).text);
+    add_line(view, "Format", "%s%s", heap_name(heap, heap->facts.format),
+             is_complete(state) ? "" : ", incomplete");
+    if (heap->facts.exhausted)
+        add_line(view, "Out of memory in", "%s", heap_name(heap, heap->facts.exhausted))->tone = TONE_LEAK;
+    if (heap_has(heap, HAS_OBJECTS))
+        add_heap_lines(view);
+    for (size_t i = 0; i < heap->note_count; i++)
+        if (heap->notes[i].label)
+            add_line(view, heap_name(heap, heap->notes[i].label), "%s", heap_name(heap, heap->notes[i].text));
+    if (*findings_text(state->uncut, state->uncut->overview.list_note))
+        add_line(view, "Leak list", "%s", findings_text(state->uncut, state->uncut->overview.list_note));
+    if (symbols_have(state->names.symbols, SYMBOLS_SOURCE_MAP)) {
+        size_t resolved = state->names.mapped, total = state->names.mappable;
+        add_line(view, "Names resolved", "%zu%%: %s of the app's %s%s", resolved * 100 / MAX(total, 1),
+                 figure_count(resolved).text, figure_count(total).text,
+                 resolved * 2 < total ? ". Is this the source map of another build?" : "");
+    }
+    g_autoptr(GPtrArray) limits = list_limits(state);
+    for (size_t i = 0; i < limits->len; i++)
+        add_line(view, i ? "" : "Limits", "%s", (const char *)limits->pdata[i]);
+    return view;
+}

@@ -1,0 +1,46 @@
+/* The views. Each is one file, and one command in commands/table.c. */
+#ifndef HEAPTUI_VIEWS_VIEWS_H
+#define HEAPTUI_VIEWS_VIEWS_H
+
+#include "views/view.h"
+
+/* Of the whole heap, or of what the request's filters select. */
+ViewMaker summary_view, leaks_view, classes_view, objects_view, chains_view, flame_view, calls_view,
+    roots_view, strings_view, diff_view;
+
+/* Of the request's object. The dominators and a fix may also do without one. */
+ViewMaker object_view, retainers_view, paths_view, dominators_view, explain_view, source_view, fix_view;
+
+/* What the last of the cuts does beyond the ones before it, which is also noted in that cut. The state need
+ * not have them in force yet. */
+View *cut_view(const State *state, const Request *request, const GPtrArray *cuts, Task *task, GError **error);
+
+json_t *json_of_cut(const View *view, const Cut *cut);
+
+/* Ranks the signatures in `reports`, an array of what leaks_view gives as JSON, each with its "file". */
+View *triage_view(const Request *request, json_t *reports, json_t *failures);
+
+/* The state is the one of them that is open, or NULL. */
+View *dumps_view(const State *state, const GPtrArray *inputs, const Request *request);
+
+View *cache_view(const Request *request, const char *folder);
+
+/* Adds what the first screen must say: what is missing, which heap ran out, and the largest holder that is no
+ * leak. */
+void view_note_context(View *view);
+
+/* A node of a view's breakdown, by name and by weight. */
+void flame_append_name(const View *view, uint32_t share, GString *out);
+uint64_t flame_weight(const View *view, uint32_t share);
+
+/* Whether every leak that a leaks view shows is known. */
+bool leaks_all_known(const View *view);
+
+/* The file and line to show or edit for an object: its class's, or for a scope or a proxy that of what it
+ * belongs to. */
+char *source_find(const State *state, const char *root, Object object, uint32_t *line, GError **error);
+
+/* Numbered lines around one line of a file, safe for a terminal. */
+void source_append_excerpt(char **lines, uint32_t line, uint32_t context, GString *out);
+
+#endif
