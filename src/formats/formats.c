@@ -1,12 +1,5 @@
 #include "formats/formats.h"
 
-#pragma weak rawheap_static_reader
-#pragma weak ark_json_reader
-#pragma weak v8_reader
-#pragma weak hprof_reader
-#pragma weak dart_reader
-#pragma weak perfetto_reader
-
 /* Those with the surest marks come first. */
 static const Reader *const readers[] = {
     &hprof_reader,    &dart_reader, &rawheap_static_reader, &rawheap_reader,
@@ -16,7 +9,7 @@ static const Reader *const readers[] = {
 const Reader *formats_recognise(Bytes start)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
-        if (readers[i] && readers[i]->recognise(start))
+        if (readers[i]->recognise(start))
             return readers[i];
     return NULL;
 }

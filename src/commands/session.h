@@ -1,0 +1,84 @@
+/* What commands act on: the settings, the dump that is open, and what the user has done to it. One thread
+ * uses it at a time. */
+#ifndef HEAPTUI_COMMANDS_SESSION_H
+#define HEAPTUI_COMMANDS_SESSION_H
+
+#include "capture/capture.h"
+#include "commands/settings.h"
+#include "commands/theme.h"
+#include "views/listing.h"
+
+typedef struct {
+    const char *key, *command; /* interned */
+} Binding;
+
+/* What the cursor is on, for commands that are given no object. */
+typedef struct {
+    Object object;
+    Step step;
+    int reach;          /* as in Row */
+    const char *filter; /* that selects the row's group of leaks; interned, or NULL */
+} Focus;
+
+typedef struct {
+    Settings settings;
+    Task *task;
+    bool interactive;
+    GPtrArray *rules;
+    GArray *bindings;
+    GHashTable *ignored; /* by ignore-leak, as Request.known has them */
+    Theme theme;
+
+    GPtrArray *operands; /* every file that was named as input */
+    GPtrArray *inputs;   /* of the operand that is open, or that one must be picked from */
+    State *state;        /* may lag behind the rest: see session_state */
+    GPtrArray *cuts;
+    const char *filter; /* interned, or NULL */
+    GHashTable *marks;  /* name to Object */
+
+    /* Set by whoever runs the commands. */
+    const Listing *shown;
+    Focus focus;
+    CaptureRequest capture; /* only its callbacks are used */
+
+    /* Loaded from the settings. */
+    Symbols *symbols;
+    size_t maps_loaded, caches_loaded;
+    const char *baseline_loaded;
+    GHashTable *known;
+} Session;
+
+Session *session_new(Task *task);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+/* The folder, or NULL if there is to be no cache. */
+char *session_cache(const Session *session);
+
+/* The premises as they are now, loading any symbols that are new. Nothing in them is to be freed. */
+bool session_premises(Session *session, Premises *premises, GError **error);
+
+/* Opens one dump of an operand's inputs, without making it the session's. Errors leave out its name. */
+State *session_load(Session *session, GPtrArray *inputs, unsigned input, unsigned dump, const char *cache,
+                    GError **error);
+
+/* Opens what the user named: a dump, a dump and its leak list, or several dumps to compare, the last being
+ * the one explored. If it holds several and none was chosen, `inputs` is set and `must_pick` tells so. */
+bool session_open(Session *session, const char *const *operands, bool *must_pick, GError **error);
+
+/* Opens another dump of the same operand: "2", "2.1", "next" or "previous". */
+bool session_pick(Session *session, const char *which, GError **error);
+
+/* Compares the open dump with earlier ones; with none named, with the others of its operand's series. */
+bool session_compare(Session *session, const char *const *operands, GError **error);
+
+/* Makes a new state the session's, and forgets the cuts and marks of the old. Takes it over. */
+void session_adopt(Session *session, State *state);
+
+/* The state, brought up to date with the settings, the rules and the cuts. It stays the session's. */
+const State *session_state(Session *session, GError **error);
+
+/* The same but for the cuts, which may take long to follow. */
+const State *session_state_uncut(Session *session, GError **error);
+
+#endif

@@ -1,0 +1,146 @@
+#include "commands/handlers.h"
+
+#include "views/views.h"
+
+#define OBJECT_HELP                                                                                      \
+    "The object is @ID, a @MARK, or a filter, which stands for the heaviest leak or object that passes " \
+    "it.\nIn the explorer it is by default the one under the cursor."
+#define STEER(name, usage, summary, action)                                       \
+    {                                                                             \
+        name, usage, summary, ARGUMENT_VERBATIM, USE_STEERING, NULL, NULL, action \
+    }
+#define SETTING(name, usage, summary)                                                   \
+    {                                                                                   \
+        name, usage, summary, ARGUMENT_PATHS, USE_STEERING | USE_IN_CONFIG, run_setting \
+    }
+
+const Command command_table[] = {
+    /* Views. */
+    {"summary", "", "format, totals, roots, and what this file cannot tell", ARGUMENT_NONE, 0, run_view,
+     summary_view, .examples = "summary"},
+    {"leaks", "[FILTER]", "leaked objects, by class and then by chain", ARGUMENT_FILTER, USE_SHARED, run_view,
+     leaks_view,
+     .details = "--group cause gives one row for each bug, and --paths lists each chain's hops.\nWith "
+                "--check the exit status is 1 if there are leaks, and 3 if the file cannot tell.",
+     .examples = "leaks\nleaks kind == Component and retained > 10K\nleaks --group cause --paths"},
+    {"chains", "[FILTER]", "root paths merged into one tree: the holders that many share", ARGUMENT_FILTER, 0,
+     run_view, chains_view,
+     .details = "Of the leaks by default; `chains reachable` ranks the heaviest chains of the whole heap.",
+     .examples = "chains\nchains reachable"},
+    {"classes", "[FILTER]", "the histogram", ARGUMENT_FILTER, 0, run_view, classes_view,
+     .details = "--group file, package or origin adds up classes; origin tells app from framework from VM.",
+     .examples = "classes is ViewPU\nclasses --group origin"},
+    {"objects", "FILTER", "the objects that pass a filter", ARGUMENT_FILTER, 0, run_view, objects_view,
+     .examples = "objects .alive == true and .id > 1"},
+    {"object", "@ID", "an object's properties with their values", ARGUMENT_FILTER, 0, run_object_view,
+     object_view, .details = OBJECT_HELP, .examples = "object CheckoutAbility"},
+    {"retainers", "@ID", "who holds it, as a tree, the way to the nearest root first", ARGUMENT_FILTER, 0,
+     run_object_view, retainers_view, .details = OBJECT_HELP, .examples = "retainers CheckoutAbility --raw"},
+    {"paths", "@ID", "its paths from the roots, each of which needs a cut of its own", ARGUMENT_FILTER, 0,
+     run_object_view, paths_view, .details = OBJECT_HELP, .examples = "paths leaked"},
+    {"dominators", "[@ID | FILTER]", "who owns the memory", ARGUMENT_FILTER, 0, run_dominators,
+     dominators_view, .examples = "dominators\ndominators leaked"},
+    {"flame", "[FILTER]", "an icicle chart, merged by class", ARGUMENT_FILTER, 0, run_view, flame_view,
+     .details = "By dominators, or with --by paths by shortest paths. The arrows move, and Enter zooms.",
+     .examples = "flame --by paths"},
+    {"calls", "", "sampled call stacks, as a tree", ARGUMENT_NONE, 0, run_view, calls_view,
+     .details = "For Perfetto heap sampling. Takes --bottom-up and --count."},
+    {"roots", "[FILTER]", "GC roots by kind", ARGUMENT_FILTER, 0, run_view, roots_view, .examples = "roots"},
+    {"strings", "[FILTER]", "duplicate strings and the bytes that they waste", ARGUMENT_FILTER, 0, run_view,
+     strings_view},
+    {"explain", "@ID", "a leak's pattern, remedy, chain and source, as Markdown", ARGUMENT_FILTER, USE_SHARED,
+     run_object_view, explain_view, .details = OBJECT_HELP, .examples = "explain CheckoutAbility"},
+    {"source", "@ID", "the source around its class or closure", ARGUMENT_FILTER, 0, run_object_view,
+     source_view, .details = "Needs --source-root.\n" OBJECT_HELP},
+    {"fix", "[@ID | FILTER]", "the cuts that free these objects, as commands", ARGUMENT_FILTER, USE_SHARED,
+     run_fix, fix_view,
+     .details = "By default for the row under the cursor, or for all leaks. In the explorer, `apply` makes "
+                "the cuts.",
+     .examples = "fix CheckoutAbility and leaked\nfix"},
+    {"cut", "[all] @A @B... | [all] @A .FIELD | [all] @A [*] | [all] root @B...",
+     "pretend that references are gone", ARGUMENT_WORDS, USE_SHARED, run_cut,
+     .details = "Cuts @A's references to each @B, its field, all its entries, or the roots that hold "
+                "@B.\nWith `all`, does so for every object of @A's class, or for roots of @B's.\n"
+                "In the explorer it is by default the reference under the cursor. Every view follows.",
+     .examples = "mark entry has .instance; cut all @entry .instance; leaks"},
+    {"diff", "OLD NEW...", "what grew, appeared and went", ARGUMENT_PATHS, USE_MANY_DUMPS, run_diff,
+     .details = "At the prompt, `diff OLD...` compares the open dump with earlier ones, and enables the "
+                "filter `new`.\nA file of several dumps is compared within itself."},
+    {"report", "FILE...", "everything as one HTML or Markdown file", ARGUMENT_PATHS,
+     USE_MANY_DUMPS | USE_SHARED, run_report, .details = "At the prompt, its argument is the file to write.",
+     .examples = "report leaks.html"},
+    {"export", "", "the heap as a .heapsnapshot, or as folded stacks", ARGUMENT_PATHS, 0, run_export,
+     .details = "Writes --output, or at the prompt its argument. Folded stacks are the flame chart's.",
+     .examples = "export heap.heapsnapshot\nexport heap.folded --by paths"},
+    {"dumps", "", "the dumps in an archive, a folder or a file of several", ARGUMENT_NONE, 0, run_dumps,
+     .examples = "dumps"},
+    {"triage", "PATH...", "rank signatures over many dumps, or over saved leaks", ARGUMENT_PATHS,
+     USE_NO_DUMP | USE_SHARED, run_triage},
+    {"capture", "APP", "take a dump from a device, and open it", ARGUMENT_WORDS, USE_NO_DUMP, run_capture,
+     .details = "At the prompt, takes another dump and compares it with the open one. `help options` lists "
+                "its options."},
+    {"cache", "[clear]", "list or clear the indexes", ARGUMENT_WORDS, USE_NO_DUMP, run_cache,
+     .examples = "cache"},
+    {"completion", "bash | zsh", "print a shell's completion script", ARGUMENT_WORDS, USE_NO_DUMP,
+     run_completion},
+    {"help", "[TOPIC]", "the keys; or a command, commands, filters or options", ARGUMENT_WORDS, USE_NO_DUMP,
+     run_help, .examples = "help filters"},
+
+    /* Steering. */
+    {"goto", "@ID", "go to an object", ARGUMENT_FILTER, USE_STEERING, run_goto, .details = OBJECT_HELP,
+     .examples = "goto CheckoutAbility"},
+    {"filter", "[FILTER]", "narrow the views; with no filter, stop", ARGUMENT_FILTER, USE_STEERING,
+     run_filter, .examples = "classes; filter is ViewPU and retained > 1K"},
+    {"sort", "[[-]COLUMN | -]", "sort by a column, by the next, or the other way", ARGUMENT_VERBATIM,
+     USE_STEERING, run_sort, .examples = "classes; sort count\nleaks; sort -class"},
+    {"group", "[HOW]", "group leaks, classes or the flame chart another way", ARGUMENT_WORDS, USE_STEERING,
+     run_group, .examples = "classes; group file"},
+    {"uncut", "[all]", "undo the last cut, or all", ARGUMENT_WORDS, USE_STEERING, run_uncut,
+     .examples = "mark entry has .instance; cut @entry .instance; uncut; leaks"},
+    {"mark", "NAME [@ID]", "name an object, which is then @NAME", ARGUMENT_FILTER, USE_STEERING, run_mark,
+     .examples = "mark worst leaked; paths @worst"},
+    {"write", "FILE", "save the view, in the format that the extension names", ARGUMENT_PATHS, USE_STEERING,
+     run_write, .examples = "classes; write classes.csv"},
+    {"open", "N | next | previous | FILE...", "open another dump", ARGUMENT_PATHS, USE_STEERING, run_open},
+    {"set", "OPTION [VALUE]", "set an option; a flag takes on, off or toggle", ARGUMENT_SETTING,
+     USE_STEERING | USE_IN_CONFIG, run_set, .examples = "set limit 5; classes"},
+    SETTING("source-map", "PATH", "add a source map, or those of a build folder"),
+    SETTING("name-cache", "PATH", "add a name cache, or those of a build folder"),
+    SETTING("source-root", "FOLDER", "say where the project's source is"),
+    SETTING("leak-list", "FILE", "use JSLeakWatcher's list"),
+    {"theme", "NAME", "change the colours", ARGUMENT_WORDS, USE_STEERING | USE_IN_CONFIG, run_setting,
+     .examples = "theme solarized; summary"},
+    {"bind", "KEY COMMAND", "make a key run a command, or `none`", ARGUMENT_VERBATIM,
+     USE_STEERING | USE_IN_CONFIG, run_bind, .details = "Put quotes around several commands.",
+     .examples = "bind C-o classes --group origin; help keys"},
+    {"leak-rule", "KIND FILTER", "call the reachable objects that pass a filter leaks", ARGUMENT_VERBATIM,
+     USE_STEERING | USE_IN_CONFIG, run_leak_rule,
+     .examples = "leak-rule Task is DownloadTask and .isDestroyed == true; leaks"},
+    {"ignore-leak", "SIGNATURE [CLASS]", "let a known leak pass --check", ARGUMENT_WORDS,
+     USE_STEERING | USE_IN_CONFIG, run_ignore_leak},
+
+    STEER("move", "up | down | page-up | page-down | half-up | half-down | top | bottom", "move the cursor",
+          ACTION_MOVE),
+    STEER("expand", "", "open the row, or go into it", ACTION_EXPAND),
+    STEER("collapse", "", "close the row, or go out of it", ACTION_COLLAPSE),
+    STEER("enter", "", "go where the row leads, or open it", ACTION_ENTER),
+    STEER("toward-root", "", "step along the path toward the root", ACTION_TO_ROOT),
+    STEER("toward-object", "", "step back toward the object", ACTION_FROM_ROOT),
+    STEER("next-path", "", "show the next path to a root", ACTION_NEXT_PATH),
+    STEER("back", "", "return to the previous place", ACTION_BACK),
+    STEER("forward", "", "undo back", ACTION_FORWARD),
+    STEER("pane", "next | previous", "change pane", ACTION_PANE),
+    STEER("resize", "taller | shorter | wider | narrower", "resize the pane", ACTION_RESIZE),
+    STEER("maximise", "", "give the pane the whole screen, or undo that", ACTION_MAXIMISE),
+    STEER("prompt", "[TEXT]", "open the command line", ACTION_PROMPT),
+    STEER("search", "[PATTERN]", "find a row", ACTION_SEARCH),
+    STEER("search-next", "", "find the next", ACTION_SEARCH_NEXT),
+    STEER("search-previous", "", "find the one before", ACTION_SEARCH_PREVIOUS),
+    STEER("copy", "row | chain", "copy to your own clipboard, through the terminal", ACTION_COPY),
+    STEER("edit", "", "open $EDITOR at the source", ACTION_EDIT),
+    STEER("apply", "", "make the cuts that `fix` shows", ACTION_APPLY),
+    STEER("repaint", "", "draw the screen anew", ACTION_REPAINT),
+    STEER("close", "", "close the view; from the last one, quit", ACTION_CLOSE),
+    STEER("quit", "", "quit", ACTION_QUIT),
+    {0},
+};

@@ -1,0 +1,39 @@
+#include "base/fatal.h"
+#include "base/text.h"
+#include "commands/batch.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void report(const GError *error)
+{
+    g_autoptr(GString) line = g_string_new("heaptui: ");
+    if (error_column(error))
+        g_string_append_printf(line, "column %zu: ", error_column(error));
+    text_append_safe(line, error->message, false);
+    fprintf(stderr, "%s\n", line->str);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the character set comes from the locale, so that no output varies with it. */
+    setlocale(LC_CTYPE, "");
+    fatal_install();
+    json_set_alloc_funcs(g_malloc, g_free);
+    Task task = {0};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Session) session = session_new(&task);
+    g_auto(Invocation) invocation = {0};
+    int status;
+    if (!invocation_parse(&invocation, session, argv + MIN(argc, 1), &error))
+        status = EXIT_TROUBLE;
+    else if (invocation.version)
+        status = puts(PACKAGE_STRING) < 0 ? EXIT_TROUBLE : EXIT_DONE;
+
+    else
+        status = batch_run(session, &invocation, &error);
+    if (error)
+        report(error);
+    return status;
+}
