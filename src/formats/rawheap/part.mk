@@ -42,4 +42,5 @@ libtestsupport_a_SOURCES += \
 	tests/support/spool.c \
 	tests/support/spool.h
 UNIT_TESTS += tests/unit/ark-names tests/unit/rawheap-corpus tests/unit/rawheap-damage tests/unit/rawheap-objects
+SCRIPT_TESTS += tests/cli/rawheap.sh
 TEST_TOOLS += tests/tools/make-rawheap
