@@ -16,11 +16,11 @@ static const Complaint dumpheap_complaints[] = {
     {0},
 };
 
-static bool write_hprof(const Session *session, const char *path, GError **error)
+static bool write_hprof(const Capture *capture, const char *path, GError **error)
 {
-    g_autofree char *command = g_strdup_printf("am dumpheap -g %u %s", session->pid, path);
+    g_autofree char *command = g_strdup_printf("am dumpheap -g %u %s", capture->pid, path);
     g_auto(Answer) answer =
-        bridge_shell_with(session, command, false, (Patience){session_dump_limit(session)}, error);
+        bridge_shell_with(capture, command, false, (Patience){capture_dump_limit(capture)}, error);
     if (!answer.output)
         return false;
     if (answer.status != 0 || strstr(answer.output, "Exception") || strstr(answer.output, "Error:"))
@@ -37,9 +37,9 @@ static unsigned trace_seconds(const CaptureRequest *request, unsigned level)
 }
 
 /* One line of Perfetto's text format. It names the app by its pid, and holds no single quote. */
-static char *trace_config(const Session *session, unsigned level)
+static char *trace_config(const Capture *capture, unsigned level)
 {
-    const CaptureRequest *request = session->request;
+    const CaptureRequest *request = capture->request;
     GString *config = g_string_new(NULL);
     g_string_append_printf(config, "buffers { size_kb: %d } duration_ms: %" PRIu64 " ", BUFFER_KB,
                            trace_seconds(request, level) * UINT64_C(1000));
@@ -47,10 +47,10 @@ static char *trace_config(const Session *session, unsigned level)
         g_string_append(config, "write_into_file: true ");
     if (level >= ANDROID_12)
         g_string_append_printf(config, "data_source_stop_timeout_ms: %" PRIu64 " ",
-                               session_dump_limit(session) * UINT64_C(1000));
+                               capture_dump_limit(capture) * UINT64_C(1000));
     const char *source = request->sample ? "heapprofd" : "java_hprof";
     g_string_append_printf(config, "data_sources { config { name: \"android.%s\" %s_config { pid: %u ",
-                           source, source, session->pid);
+                           source, source, capture->pid);
     if (request->sample)
         g_string_append_printf(config, "sampling_interval_bytes: %d ", SAMPLING_BYTES);
     if (request->sample && level >= ANDROID_12)
@@ -71,10 +71,10 @@ static bool show_meter(void *context)
     return false;
 }
 
-static bool write_trace(const Session *session, const char *path, GError **error)
+static bool write_trace(const Capture *capture, const char *path, GError **error)
 {
-    const CaptureRequest *request = session->request;
-    g_auto(Answer) version = bridge_shell(session, error, "getprop ro.build.version.sdk");
+    const CaptureRequest *request = capture->request;
+    g_auto(Answer) version = bridge_shell(capture, error, "getprop ro.build.version.sdk");
     if (!version.output)
         return false;
     unsigned level = (unsigned)g_ascii_strtoull(version.output, NULL, 10);
@@ -83,32 +83,32 @@ static bool write_trace(const Session *session, const char *path, GError **error
                        request->sample ? "--sample needs Android 10" : "--perfetto needs Android 11");
 
     unsigned seconds = trace_seconds(request, level);
-    Patience patience = {seconds + session_dump_limit(session)};
+    Patience patience = {seconds + capture_dump_limit(capture)};
     Meter meter = {0};
     if (android_records(request)) {
-        meter = meter_start(session, seconds);
+        meter = meter_start(capture, seconds);
         patience = (Patience){patience.seconds, show_meter, &meter};
     }
     /* In the foreground, so that the recording ends when adb does. */
-    g_autofree char *config = trace_config(session, level);
+    g_autofree char *config = trace_config(capture, level);
     g_autofree char *command = g_strdup_printf("echo '%s' | perfetto --txt -c - -o %s", config, path);
-    g_auto(Answer) answer = bridge_shell_with(session, command, false, patience, error);
+    g_auto(Answer) answer = bridge_shell_with(capture, command, false, patience, error);
     return answer.output &&
            (answer.status == 0 ||
             bridge_fail(NULL, answer.output, "perfetto failed: check that tracing is turned on", error));
 }
 
-bool android_dump(Session *session, const char *label, GError **error)
+bool android_dump(Capture *capture, const char *label, GError **error)
 {
-    task_begin(session->task, "Waiting for the dump", 0);
-    session_report(session, "Dumping %s on %s", session->request->app, session->device);
-    bool trace = session->request->perfetto || session->request->sample;
+    task_begin(capture->task, "Waiting for the dump", 0);
+    capture_report(capture, "Dumping %s on %s", capture->request->app, capture->device);
+    bool trace = capture->request->perfetto || capture->request->sample;
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *path = trace ? g_strdup_printf("/data/misc/perfetto-traces/heaptui-%s.pftrace", unique)
                                   : g_strdup_printf("/data/local/tmp/heaptui-%s.hprof", unique);
     g_auto(Pulled) dump = {0};
-    bool pulled = (trace ? write_trace(session, path, error) : write_hprof(session, path, error)) &&
-                  remote_pull(session, &(RemoteFile){path}, trace ? FILE_LEFT : FILE_AWAITED, &dump, error);
-    remote_remove(session, path);
-    return pulled && destination_save(session, label, &dump, NULL, error);
+    bool pulled = (trace ? write_trace(capture, path, error) : write_hprof(capture, path, error)) &&
+                  remote_pull(capture, &(RemoteFile){path}, trace ? FILE_LEFT : FILE_AWAITED, &dump, error);
+    remote_remove(capture, path);
+    return pulled && destination_save(capture, label, &dump, NULL, error);
 }

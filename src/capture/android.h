@@ -2,7 +2,7 @@
 #ifndef HEAPTUI_CAPTURE_ANDROID_H
 #define HEAPTUI_CAPTURE_ANDROID_H
 
-#include "capture/session.h"
+#include "capture/state.h"
 
 /* Whether the request is for one trace that covers the whole of --for, as against dumps at single moments. */
 static inline bool android_records(const CaptureRequest *request)
@@ -11,6 +11,6 @@ static inline bool android_records(const CaptureRequest *request)
 }
 
 /* Takes one dump, or makes that recording, and saves it under the label. */
-bool android_dump(Session *session, const char *label, GError **error);
+bool android_dump(Capture *capture, const char *label, GError **error);
 
 #endif

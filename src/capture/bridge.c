@@ -44,33 +44,33 @@ bool bridge_is_plain_word(const char *word)
     return (g_ascii_isalnum(word[0]) || word[0] == '_') && word[strspn(word, allowed)] == '\0';
 }
 
-char *bridge_run(const Session *session, const char *const *words, Patience patience, GError **error)
+char *bridge_run(const Capture *capture, const char *const *words, Patience patience, GError **error)
 {
-    bool harmony = session->platform == PLATFORM_HARMONY;
+    bool harmony = capture->platform == PLATFORM_HARMONY;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, bridge_program(session->platform));
-    if (harmony && session->request->hdc_server) {
+    g_strv_builder_add(builder, bridge_program(capture->platform));
+    if (harmony && capture->request->hdc_server) {
         g_strv_builder_add(builder, "-s");
-        g_strv_builder_add(builder, session->request->hdc_server);
+        g_strv_builder_add(builder, capture->request->hdc_server);
         /* Or else, with the tunnel down, hdc starts a local server on the tunnel's port. */
         g_strv_builder_add(builder, "-p");
     }
-    if (session->device) {
+    if (capture->device) {
         g_strv_builder_add(builder, harmony ? "-t" : "-s");
-        g_strv_builder_add(builder, session->device);
+        g_strv_builder_add(builder, capture->device);
     }
     for (; *words; words++)
         g_strv_builder_add(builder, *words);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
 
-    gint64 deadline = seconds_from_now(session_answer_limit(session));
+    gint64 deadline = seconds_from_now(capture_answer_limit(capture));
     for (;;) {
-        char *output = child_run((const char *const *)arguments, patience, session->task, error);
+        char *output = child_run((const char *const *)arguments, patience, capture->task, error);
         bool connecting = output && strstr(output, "[E000004]");
         if (!connecting || has_passed(deadline))
             return output;
         g_free(output);
-        if (!session_sleep(session, RETRY_MS, error))
+        if (!capture_sleep(capture, RETRY_MS, error))
             return NULL;
     }
 }
@@ -92,13 +92,13 @@ bool bridge_fail(const Complaint *complaints, const char *output, const char *fa
     return *words ? failure(error, "%s (%s)", failed, words) : failure(error, "%s", failed);
 }
 
-Answer bridge_shell_with(const Session *session, const char *command, bool in_sandbox, Patience patience,
+Answer bridge_shell_with(const Capture *capture, const char *command, bool in_sandbox, Patience patience,
                          GError **error)
 {
     g_autofree char *marked = g_strconcat(command, "; echo " STATUS_MARK "$?", NULL);
     const char *outside[] = {"shell", marked, NULL};
-    const char *inside[] = {"shell", "-b", session->request->app, marked, NULL};
-    g_autofree char *output = bridge_run(session, in_sandbox ? inside : outside, patience, error);
+    const char *inside[] = {"shell", "-b", capture->request->app, marked, NULL};
+    g_autofree char *output = bridge_run(capture, in_sandbox ? inside : outside, patience, error);
     if (!output)
         return (Answer){0};
     char *mark = g_strrstr(output, STATUS_MARK);
@@ -111,11 +111,11 @@ Answer bridge_shell_with(const Session *session, const char *command, bool in_sa
     return (Answer){g_strstrip(g_steal_pointer(&output)), status};
 }
 
-Answer bridge_shell(const Session *session, GError **error, const char *format, ...)
+Answer bridge_shell(const Capture *capture, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *command = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return bridge_shell_with(session, command, false, (Patience){session_answer_limit(session)}, error);
+    return bridge_shell_with(capture, command, false, (Patience){capture_answer_limit(capture)}, error);
 }

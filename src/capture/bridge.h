@@ -4,15 +4,15 @@
 #define HEAPTUI_CAPTURE_BRIDGE_H
 
 #include "capture/child.h"
-#include "capture/session.h"
+#include "capture/state.h"
 
 const char *bridge_program(Platform platform);
 
 /* Whether a name can stand in a command for the device's shell as it is. Nothing else may. */
 bool bridge_is_plain_word(const char *word);
 
-/* What the bridge prints for the NULL-ended `words`, addressed to the session's device once it has one. */
-char *bridge_run(const Session *session, const char *const *words, Patience patience, GError **error);
+/* What the bridge prints for the NULL-ended `words`, addressed to the capture's device once it has one. */
+char *bridge_run(const Capture *capture, const char *const *words, Patience patience, GError **error);
 
 typedef struct {
     const char *text;   /* that a tool prints */
@@ -38,10 +38,10 @@ static inline void answer_clear(Answer *answer)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
 
 /* Runs a command in the device's shell; with `in_sandbox`, in the app's own folder, which only hdc can do. */
-Answer bridge_shell_with(const Session *session, const char *command, bool in_sandbox, Patience patience,
+Answer bridge_shell_with(const Capture *capture, const char *command, bool in_sandbox, Patience patience,
                          GError **error);
 
 /* The same for a command that answers at once. */
-Answer bridge_shell(const Session *session, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+Answer bridge_shell(const Capture *capture, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 #endif

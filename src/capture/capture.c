@@ -18,59 +18,59 @@ static bool is_series(const CaptureRequest *request)
     return request->for_seconds > 0 && !android_records(request);
 }
 
-static bool take_dump(Session *session, const char *label, GError **error)
+static bool take_dump(Capture *capture, const char *label, GError **error)
 {
-    return (session->platform == PLATFORM_HARMONY ? harmony_dump : android_dump)(session, label, error);
+    return (capture->platform == PLATFORM_HARMONY ? harmony_dump : android_dump)(capture, label, error);
 }
 
 /* The earlier peak gives way only once the new one is here, and hands over its name. */
-static bool take_peak(Session *session, GError **error)
+static bool take_peak(Capture *capture, GError **error)
 {
-    session->replaces_last = session->saved->len > 1;
-    bool taken = take_dump(session, "peak", error);
-    session->replaces_last = false;
+    capture->replaces_last = capture->saved->len > 1;
+    bool taken = take_dump(capture, "peak", error);
+    capture->replaces_last = false;
     return taken;
 }
 
 /* Dumps the peaks that come within the time. */
-static bool watch(Session *session, GError **error)
+static bool watch(Capture *capture, GError **error)
 {
-    Meter meter = meter_start(session, session->request->for_seconds);
+    Meter meter = meter_start(capture, capture->request->for_seconds);
     uint64_t level = 0;
     while (!has_passed(meter.end)) {
-        if (!(meter_due(&meter) ? meter_read(&meter, error) : session_sleep(session, NAP_MS, error)))
+        if (!(meter_due(&meter) ? meter_read(&meter, error) : capture_sleep(capture, NAP_MS, error)))
             return false;
         if (level == 0) {
             level = meter.size;
         } else if (meter.size >= level + MAX(level / 5, LEAST_RISE)) {
             level = meter.size;
-            if (!take_peak(session, error))
+            if (!take_peak(capture, error))
                 return false;
         }
     }
     return true;
 }
 
-static bool check_destination(const Session *session, GError **error)
+static bool check_destination(const Capture *capture, GError **error)
 {
-    if (!is_series(session->request))
-        return destination_check(session, NULL, error);
-    return destination_check(session, "start", error) && destination_check(session, "peak", error) &&
-           destination_check(session, "end", error);
+    if (!is_series(capture->request))
+        return destination_check(capture, NULL, error);
+    return destination_check(capture, "start", error) && destination_check(capture, "peak", error) &&
+           destination_check(capture, "end", error);
 }
 
-static bool take_dumps(Session *session, GError **error)
+static bool take_dumps(Capture *capture, GError **error)
 {
-    const CaptureRequest *request = session->request;
+    const CaptureRequest *request = capture->request;
     if (request->oom)
-        return leftovers_pull_oom(session, error);
+        return leftovers_pull_oom(capture, error);
     if (request->leak_watcher)
-        return leftovers_pull_watcher(session, error);
-    if (!app_find(session, error))
+        return leftovers_pull_watcher(capture, error);
+    if (!app_find(capture, error))
         return false;
     if (!is_series(request))
-        return take_dump(session, NULL, error);
-    return take_dump(session, "start", error) && watch(session, error) && take_dump(session, "end", error);
+        return take_dump(capture, NULL, error);
+    return take_dump(capture, "start", error) && watch(capture, error) && take_dump(capture, "end", error);
 }
 
 static char *make_title(const char *app)
@@ -85,12 +85,12 @@ GPtrArray *capture_run(const CaptureRequest *request, Task *task, GError **error
     unsigned platforms;
     if (!options_check(request, &platforms, error))
         return NULL;
-    g_auto(Session) session = {request, task, .title = make_title(request->app),
+    g_auto(Capture) capture = {request, task, .title = make_title(request->app),
                                .saved = g_ptr_array_new_with_free_func(g_free)};
-    if (check_destination(&session, error) && devices_choose(&session, platforms, error) &&
-        take_dumps(&session, error))
-        return g_steal_pointer(&session.saved);
-    for (unsigned i = 0; i < session.saved->len; i++)
-        error_add(error, "saved %s", (const char *)session.saved->pdata[i]);
+    if (check_destination(&capture, error) && devices_choose(&capture, platforms, error) &&
+        take_dumps(&capture, error))
+        return g_steal_pointer(&capture.saved);
+    for (unsigned i = 0; i < capture.saved->len; i++)
+        error_add(error, "saved %s", (const char *)capture.saved->pdata[i]);
     return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "base/draft.h"
 #include "capture/content.h"
-#include "capture/session.h"
+#include "capture/state.h"
 
 /* A file from the device, still under its hidden name. */
 typedef struct {
@@ -22,13 +22,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pulled, pulled_clear)
 /* A label, such as "start", tells apart the dumps of one capture. A single dump has the label NULL. */
 
 /* Whether a dump could be saved under this label, so that no capture is made in vain. */
-bool destination_check(const Session *session, const char *label, GError **error);
+bool destination_check(const Capture *capture, const char *label, GError **error);
 
 /* An empty file to pull into. */
-Draft *destination_draft(const Session *session, GError **error);
+Draft *destination_draft(const Capture *capture, GError **error);
 
-/* Names a dump and its leak list, which may be NULL, and adds the dump to the session's. */
-bool destination_save(Session *session, const char *label, const Pulled *dump, const Pulled *list,
+/* Names a dump and its leak list, which may be NULL, and adds the dump to the capture's. */
+bool destination_save(Capture *capture, const char *label, const Pulled *dump, const Pulled *list,
                       GError **error);
 
 #endif

@@ -55,11 +55,11 @@ static Device *device_from_row(Platform platform, const GMatchInfo *row)
     return device;
 }
 
-static bool list_devices(const Session *session, GPtrArray *devices, GError **error)
+static bool list_devices(const Capture *capture, GPtrArray *devices, GError **error)
 {
-    Platform platform = session->platform;
+    Platform platform = capture->platform;
     g_autofree char *output =
-        bridge_run(session, listings[platform].words, (Patience){session_answer_limit(session)}, error);
+        bridge_run(capture, listings[platform].words, (Patience){capture_answer_limit(capture)}, error);
     if (!output)
         return false;
     g_autoptr(GRegex) pattern = g_regex_new(listings[platform].row, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
@@ -76,7 +76,7 @@ static bool list_devices(const Session *session, GPtrArray *devices, GError **er
 
 /* Asks each bridge that is installed. One that fails is no obstacle to another that has the device, so this
  * may both add devices and set the error. */
-static void list_all(Session *session, unsigned platforms, GPtrArray *devices, GError **error)
+static void list_all(Capture *capture, unsigned platforms, GPtrArray *devices, GError **error)
 {
     bool installed = false;
     for (Platform platform = 0; platform < PLATFORM_COUNT; platform++) {
@@ -84,8 +84,8 @@ static void list_all(Session *session, unsigned platforms, GPtrArray *devices, G
         if (!path || !(platforms & 1U << platform))
             continue;
         installed = true;
-        session->platform = platform;
-        list_devices(session, devices, *error ? NULL : error);
+        capture->platform = platform;
+        list_devices(capture, devices, *error ? NULL : error);
     }
     if (!installed)
         error_set(error, "%s",
@@ -105,7 +105,7 @@ static char *describe_all(const GPtrArray *devices)
     return g_string_free(text, false);
 }
 
-static bool use_device(Session *session, const Device *device, GError **error)
+static bool use_device(Capture *capture, const Device *device, GError **error)
 {
     static const char *const obstacles[] = {
         [DEVICE_UNAUTHORISED] = "is unauthorised: unlock it and accept the prompt on its screen",
@@ -114,14 +114,14 @@ static bool use_device(Session *session, const Device *device, GError **error)
     };
     if (device->state != DEVICE_READY)
         return failure(error, "device %s %s", device->key, obstacles[device->state]);
-    session->platform = device->platform;
-    session->device = g_strdup(device->key);
+    capture->platform = device->platform;
+    capture->device = g_strdup(device->key);
     return true;
 }
 
-static bool ask_user(Session *session, const GPtrArray *devices, GError **error)
+static bool ask_user(Capture *capture, const GPtrArray *devices, GError **error)
 {
-    const CaptureRequest *request = session->request;
+    const CaptureRequest *request = capture->request;
     if (!request->choose) {
         g_autofree char *all = describe_all(devices);
         return failure(error, "several devices are connected: name one with --device: %s", all);
@@ -131,7 +131,7 @@ static bool ask_user(Session *session, const GPtrArray *devices, GError **error)
         choices[i] = ((const Device *)devices->pdata[i])->description;
     int choice = request->choose(request->context, "Capture from which device?", choices);
     if (choice >= 0 && (unsigned)choice < devices->len)
-        return use_device(session, devices->pdata[choice], error);
+        return use_device(capture, devices->pdata[choice], error);
     g_set_error_literal(error, error_domain(), ERROR_CANCELLED, "cancelled");
     return false;
 }
@@ -150,21 +150,21 @@ static GPtrArray *find_candidates(const GPtrArray *devices, const char *name)
     return candidates;
 }
 
-bool devices_choose(Session *session, unsigned platforms, GError **error)
+bool devices_choose(Capture *capture, unsigned platforms, GError **error)
 {
-    task_begin(session->task, "Looking for a device", 0);
+    task_begin(capture->task, "Looking for a device", 0);
     g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func(device_free);
     g_autoptr(GError) listing_error = NULL;
-    list_all(session, platforms, devices, &listing_error);
-    if (!task_check(session->task, error))
+    list_all(capture, platforms, devices, &listing_error);
+    if (!task_check(capture->task, error))
         return false;
 
-    const char *name = session->request->device;
+    const char *name = capture->request->device;
     g_autoptr(GPtrArray) candidates = find_candidates(devices, name);
     if (candidates->len > 0) {
         const Device *first = candidates->pdata[0];
-        return candidates->len > 1 && first->state == DEVICE_READY ? ask_user(session, candidates, error)
-                                                                   : use_device(session, first, error);
+        return candidates->len > 1 && first->state == DEVICE_READY ? ask_user(capture, candidates, error)
+                                                                   : use_device(capture, first, error);
     }
     if (listing_error)
         return failure(error, "%s", listing_error->message);

@@ -2,12 +2,12 @@
 #ifndef HEAPTUI_CAPTURE_HARMONY_H
 #define HEAPTUI_CAPTURE_HARMONY_H
 
-#include "capture/session.h"
+#include "capture/state.h"
 
 /* Where commercial builds put hidumper's dumps, and the system its own. */
 #define HARMONY_LEAK_FOLDER "/data/log/reliability/resource_leak/memory_leak"
 
 /* Takes one dump and saves it under the label. */
-bool harmony_dump(Session *session, const char *label, GError **error);
+bool harmony_dump(Capture *capture, const char *label, GError **error);
 
 #endif

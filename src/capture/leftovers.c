@@ -28,26 +28,26 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool list_watcher_folders(Listing *listing, const Session *session, const char *base, bool in_sandbox,
+static bool list_watcher_folders(Listing *listing, const Capture *capture, const char *base, bool in_sandbox,
                                  GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(watcher_folders); i++) {
         g_autofree char *folder = g_strconcat(base, "/", watcher_folders[i], NULL);
-        if (!listing_add(listing, session, folder, in_sandbox, WATCHER_NAMES, error))
+        if (!listing_add(listing, capture, folder, in_sandbox, WATCHER_NAMES, error))
             return false;
     }
     return true;
 }
 
 /* The sandbox is open only while a debug-signed app runs, and the real path only on some devices. */
-static bool list_watcher_files(Listing *listing, const Session *session, GError **error)
+static bool list_watcher_files(Listing *listing, const Capture *capture, GError **error)
 {
     g_autoptr(GError) closed = NULL;
-    list_watcher_folders(listing, session, "data/storage/el2/base", true, &closed);
+    list_watcher_folders(listing, capture, "data/storage/el2/base", true, &closed);
     if (listing->files->len > 0)
         return true;
-    g_autofree char *base = g_strconcat("/data/app/el2/100/base/", session->request->app, NULL);
-    if (!list_watcher_folders(listing, session, base, false, error))
+    g_autofree char *base = g_strconcat("/data/app/el2/100/base/", capture->request->app, NULL);
+    if (!list_watcher_folders(listing, capture, base, false, error))
         return false;
     if (listing->files->len == 0 && listing->denied > 0 && closed)
         return failure(error, "%s", closed->message);
@@ -63,11 +63,11 @@ static const RemoteFile *list_beside(const Listing *listing, const RemoteFile *d
     return list == dump ? NULL : list;
 }
 
-bool leftovers_pull_watcher(Session *session, GError **error)
+bool leftovers_pull_watcher(Capture *capture, GError **error)
 {
-    task_begin(session->task, "Looking for dumps", 0);
+    task_begin(capture->task, "Looking for dumps", 0);
     g_auto(Listing) listing = listing_new();
-    if (!list_watcher_files(&listing, session, error))
+    if (!list_watcher_files(&listing, capture, error))
         return false;
     g_ptr_array_sort(listing.files, compare_times);
     for (unsigned i = listing.files->len; i-- > 0;) {
@@ -75,52 +75,52 @@ bool leftovers_pull_watcher(Session *session, GError **error)
         g_auto(Pulled) dump = {0};
         g_auto(Pulled) list = {0};
         if (beside)
-            return remote_pull(session, file, FILE_LEFT, &dump, error) &&
-                   remote_pull(session, beside, FILE_LEFT, &list, error) &&
-                   destination_save(session, NULL, &dump, &list, error);
+            return remote_pull(capture, file, FILE_LEFT, &dump, error) &&
+                   remote_pull(capture, beside, FILE_LEFT, &list, error) &&
+                   destination_save(capture, NULL, &dump, &list, error);
     }
     return failure(
         error,
         "JsLeakWatcher has left no dump with a leak list: turn it on in the app, or with `hdc shell "
         "param set hiviewdfx.hichecker.jsleakwatcher.leak.check enable.%s`, and restart the app",
-        session->request->app);
+        capture->request->app);
 }
 
-static bool list_oom_files(Listing *listing, const Session *session, GError **error)
+static bool list_oom_files(Listing *listing, const Capture *capture, GError **error)
 {
-    g_autofree char *app = g_regex_escape_string(session->request->app, -1);
+    g_autofree char *app = g_regex_escape_string(capture->request->app, -1);
     g_autofree char *names = g_strdup_printf("memleak-js-%s-\\d+-\\d+-\\d+(?:\\.\\w+)?", app);
-    if (!listing_add(listing, session, HARMONY_LEAK_FOLDER, false, names, error))
+    if (!listing_add(listing, capture, HARMONY_LEAK_FOLDER, false, names, error))
         return false;
     /* An app that subscribes to the event is given the dump, in a sandbox that may well be closed to us. */
     if (listing->files->len == 0)
-        listing_add(listing, session, EVENT_FOLDER, true, EVENT_PREFIX "\\d+_\\d+\\.log", NULL);
-    return task_check(session->task, error);
+        listing_add(listing, capture, EVENT_FOLDER, true, EVENT_PREFIX "\\d+_\\d+\\.log", NULL);
+    return task_check(capture->task, error);
 }
 
-bool leftovers_pull_oom(Session *session, GError **error)
+bool leftovers_pull_oom(Capture *capture, GError **error)
 {
-    task_begin(session->task, "Looking for dumps", 0);
+    task_begin(capture->task, "Looking for dumps", 0);
     g_auto(Listing) listing = listing_new();
-    if (!list_oom_files(&listing, session, error))
+    if (!list_oom_files(&listing, capture, error))
         return false;
     g_ptr_array_sort(listing.files, compare_times);
     for (unsigned i = 0; i < listing.files->len; i++) {
         const RemoteFile *file = listing.files->pdata[i];
-        g_autofree char *label = g_strdup_printf("oom%u", session->saved->len + 1);
+        g_autofree char *label = g_strdup_printf("oom%u", capture->saved->len + 1);
         g_auto(Pulled) dump = {0};
-        if (file->size > 0 && !remote_pull(session, file, FILE_LEFT, &dump, error))
+        if (file->size > 0 && !remote_pull(capture, file, FILE_LEFT, &dump, error))
             return false;
         /* Events about other resources leave text logs under the same names. */
         if (dump.content.extension &&
-            !destination_save(session, listing.files->len > 1 ? label : NULL, &dump, NULL, error))
+            !destination_save(capture, listing.files->len > 1 ? label : NULL, &dump, NULL, error))
             return false;
     }
-    if (session->saved->len == 0 && listing.denied > 0)
+    if (capture->saved->len == 0 && listing.denied > 0)
         return failure(error, "the system's dumps cannot be read on this device: turn on its developer mode");
-    return session->saved->len > 0 ||
+    return capture->saved->len > 0 ||
            failure(error,
                    "the system has left no dump of %s: a retail device takes one only if app.json5 sets "
                    "DFX_RESOURCE_OVERLIMIT_OPTIONS to oomdump:enable",
-                   session->request->app);
+                   capture->request->app);
 }

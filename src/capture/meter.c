@@ -4,9 +4,9 @@
 #include "capture/app.h"
 #include "capture/child.h"
 
-Meter meter_start(const Session *session, unsigned seconds)
+Meter meter_start(const Capture *capture, unsigned seconds)
 {
-    return (Meter){session, g_get_monotonic_time(), seconds_from_now(seconds)};
+    return (Meter){capture, g_get_monotonic_time(), seconds_from_now(seconds)};
 }
 
 bool meter_due(const Meter *meter)
@@ -16,21 +16,21 @@ bool meter_due(const Meter *meter)
 
 bool meter_read(Meter *meter, GError **error)
 {
-    const Session *session = meter->session;
-    bool measured = app_heap_size(session, &meter->size, error);
+    const Capture *capture = meter->capture;
+    bool measured = app_heap_size(capture, &meter->size, error);
     meter->next_reading = seconds_from_now(1);
     if (!measured)
         return false;
     meter->highest = MAX(meter->highest, meter->size);
 
     gint64 now = MIN(g_get_monotonic_time(), meter->end);
-    task_begin(session->task, "Watching the heap", (uint64_t)(meter->end - meter->start));
-    task_advance(session->task, (uint64_t)(now - meter->start));
+    task_begin(capture->task, "Watching the heap", (uint64_t)(meter->end - meter->start));
+    task_advance(capture->task, (uint64_t)(now - meter->start));
     unsigned left = (unsigned)((meter->end - now + G_USEC_PER_SEC / 2) / G_USEC_PER_SEC);
     if (meter->size == 0)
-        session_report(session, "Heap size unknown, %u s left", left);
+        capture_report(capture, "Heap size unknown, %u s left", left);
     else
-        session_report(session, "Heap %s, highest %s, %u s left", figure_size(meter->size).text,
+        capture_report(capture, "Heap %s, highest %s, %u s left", figure_size(meter->size).text,
                        figure_size(meter->highest).text, left);
     return true;
 }

@@ -29,8 +29,6 @@ static bool check_values(const CaptureRequest *request, GError **error)
             "\"%s\" is not an app's name: give one such as com.example.app, of letters, digits and "
             ". _ - :",
             request->app ? request->app : "");
-    if (request->platform && !is_platform(request, "harmony") && !is_platform(request, "android"))
-        return failure(error, "--platform is harmony or android, not \"%s\"", request->platform);
     if (request->hdc_server &&
         !g_regex_match_simple("^(?:[\\w:\\[][\\w.:\\]-]*:)?\\d{1,5}\\z", request->hdc_server, G_REGEX_RAW, 0))
         return failure(error, "--hdc-server is PORT or IP:PORT, not \"%s\"", request->hdc_server);

@@ -12,8 +12,9 @@ libheaptui_a_SOURCES += \
 	src/capture/meter.c src/capture/meter.h \
 	src/capture/options.c src/capture/options.h \
 	src/capture/remote.c src/capture/remote.h \
-	src/capture/session.c src/capture/session.h
+	src/capture/state.c src/capture/state.h
 
 UNIT_TESTS += tests/unit/capture
 EXTRA_DIST += docs/capture.md tests/device/adb tests/device/device.bash tests/device/hdc tests/device/setup.bash \
 	tests/device/system
+SCRIPT_TESTS += tests/cli/capture-android.sh tests/cli/capture-failures.sh tests/cli/capture-harmony.sh

@@ -38,12 +38,12 @@ void listing_clear(Listing *listing)
     g_clear_pointer(&listing->files, g_ptr_array_unref);
 }
 
-bool listing_add(Listing *listing, const Session *session, const char *folder, bool in_sandbox,
+bool listing_add(Listing *listing, const Capture *capture, const char *folder, bool in_sandbox,
                  const char *names, GError **error)
 {
     g_autofree char *command = g_strconcat("ls -l ", folder, NULL);
     g_auto(Answer) answer =
-        bridge_shell_with(session, command, in_sandbox, (Patience){session_answer_limit(session)}, error);
+        bridge_shell_with(capture, command, in_sandbox, (Patience){capture_answer_limit(capture)}, error);
     if (!answer.output)
         return false;
     g_autofree char *source = g_strdup_printf(LISTING_ROW, names);
@@ -72,12 +72,12 @@ const RemoteFile *listing_find(const Listing *listing, const char *path)
     return NULL;
 }
 
-static bool measure(const Session *session, const RemoteFile *file, uint64_t *size, Pulled *pulled,
+static bool measure(const Capture *capture, const RemoteFile *file, uint64_t *size, Pulled *pulled,
                     GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
     g_auto(Listing) listing = listing_new();
-    if (!listing_add(&listing, session, folder, file->in_sandbox, "\\S+", error))
+    if (!listing_add(&listing, capture, folder, file->in_sandbox, "\\S+", error))
         return false;
     const RemoteFile *found = listing_find(&listing, file->path);
     pulled->vanished = !found;
@@ -107,12 +107,12 @@ static bool transfer_progressed(void *context)
 }
 
 /* Copies a file that was listed with this size. If more arrives, its writer had only paused. */
-static bool receive(const Session *session, const RemoteFile *file, uint64_t size, Pulled *pulled,
+static bool receive(const Capture *capture, const RemoteFile *file, uint64_t size, Pulled *pulled,
                     GError **error)
 {
     pulled_clear(pulled);
     pulled->content = (Content){0};
-    if (!(pulled->draft = destination_draft(session, error)))
+    if (!(pulled->draft = destination_draft(capture, error)))
         return false;
     /* hdc's server may be the one that writes, and it has another working directory. */
     g_autofree char *here = g_get_current_dir();
@@ -120,16 +120,16 @@ static bool receive(const Session *session, const RemoteFile *file, uint64_t siz
     g_autofree char *local = g_build_filename(g_path_is_absolute(hidden) ? "" : here, hidden, NULL);
     const char *android[] = {"pull", file->path, local, NULL};
     const char *outside[] = {"file", "recv", file->path, local, NULL};
-    const char *inside[] = {"file", "recv", "-b", session->request->app, file->path, local, NULL};
-    const char **words = session->platform == PLATFORM_ANDROID ? android
+    const char *inside[] = {"file", "recv", "-b", capture->request->app, file->path, local, NULL};
+    const char **words = capture->platform == PLATFORM_ANDROID ? android
                          : file->in_sandbox                    ? inside
                                                                : outside;
 
-    task_begin(session->task, "Pulling the dump", size);
-    session_report(session, "Pulling %s from %s", figure_size(size).text, session->device);
-    Transfer transfer = {session->task, local};
-    Patience patience = {session_answer_limit(session), transfer_progressed, &transfer};
-    g_autofree char *output = bridge_run(session, words, patience, error);
+    task_begin(capture->task, "Pulling the dump", size);
+    capture_report(capture, "Pulling %s from %s", figure_size(size).text, capture->device);
+    Transfer transfer = {capture->task, local};
+    Patience patience = {capture_answer_limit(capture), transfer_progressed, &transfer};
+    g_autofree char *output = bridge_run(capture, words, patience, error);
     if (!output)
         return false;
     transfer_progressed(&transfer);
@@ -164,22 +164,22 @@ static bool settle_for(const Pulled *pulled, FileOrigin origin, gint64 resting_s
 
 /* Nothing tells that a dump is complete but its last bytes. So it is pulled whenever it rests at a new size,
  * until those are right. */
-bool remote_pull(const Session *session, const RemoteFile *file, FileOrigin origin, Pulled *pulled,
+bool remote_pull(const Capture *capture, const RemoteFile *file, FileOrigin origin, Pulled *pulled,
                  GError **error)
 {
-    gint64 resting_since = g_get_monotonic_time(), deadline = seconds_from_now(session_dump_limit(session));
+    gint64 resting_since = g_get_monotonic_time(), deadline = seconds_from_now(capture_dump_limit(capture));
     for (uint64_t size = file->size, size_pulled = 0;;) {
         uint64_t before = size;
-        task_begin(session->task, "Waiting for the dump", 0);
-        session_report(session, "%s written on %s", figure_size(size).text, session->device);
-        if (!session_sleep(session, poll_interval(size), error) ||
-            !measure(session, file, &size, pulled, error))
+        task_begin(capture->task, "Waiting for the dump", 0);
+        capture_report(capture, "%s written on %s", figure_size(size).text, capture->device);
+        if (!capture_sleep(capture, poll_interval(size), error) ||
+            !measure(capture, file, &size, pulled, error))
             return false;
         gint64 now = g_get_monotonic_time();
         if (size != before) {
             resting_since = now;
         } else if (size != size_pulled) {
-            if (!receive(session, file, size, pulled, error))
+            if (!receive(capture, file, size, pulled, error))
                 return false;
             if (pulled->content.finished)
                 return true;
@@ -188,21 +188,21 @@ bool remote_pull(const Session *session, const RemoteFile *file, FileOrigin orig
             continue;
         } else if (settle_for(pulled, origin, resting_since, deadline)) {
             return size > 0 || failure(error, "%s is empty: try again", file->path);
-        } else if (origin != FILE_LEFT && !pulled->content.bare && !app_check_alive(session, error)) {
+        } else if (origin != FILE_LEFT && !pulled->content.bare && !app_check_alive(capture, error)) {
             return false;
         }
         if (now >= deadline)
             return failure(error,
                            "the dump was still unfinished after %u s, at %s bytes: keep the app in the "
                            "foreground, or allow longer with --timeout",
-                           session_dump_limit(session), figure_count(size).text);
+                           capture_dump_limit(capture), figure_count(size).text);
     }
 }
 
-void remote_remove(const Session *session, const char *path)
+void remote_remove(const Capture *capture, const char *path)
 {
     Task uncancelled = {0};
-    Session cleaner = *session;
+    Capture cleaner = *capture;
     cleaner.task = &uncancelled;
     g_autofree char *command = g_strconcat("rm -f ", path, NULL);
     Answer answer = bridge_shell_with(&cleaner, command, false, (Patience){REMOVE_SECONDS}, NULL);

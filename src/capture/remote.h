@@ -21,7 +21,7 @@ void listing_clear(Listing *listing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 
 /* Adds the files of a folder whose whole names match a regular expression. A missing folder has none. */
-bool listing_add(Listing *listing, const Session *session, const char *folder, bool in_sandbox,
+bool listing_add(Listing *listing, const Capture *capture, const char *folder, bool in_sandbox,
                  const char *names, GError **error);
 
 /* The file with this path, or NULL. */
@@ -34,10 +34,10 @@ typedef enum {
 } FileOrigin;
 
 /* Pulls a file once it is complete. */
-bool remote_pull(const Session *session, const RemoteFile *file, FileOrigin origin, Pulled *pulled,
+bool remote_pull(const Capture *capture, const RemoteFile *file, FileOrigin origin, Pulled *pulled,
                  GError **error);
 
 /* Removes a file of our own making, if the device allows. Works even after the task is cancelled. */
-void remote_remove(const Session *session, const char *path);
+void remote_remove(const Capture *capture, const char *path);
 
 #endif

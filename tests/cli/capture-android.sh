@@ -3,8 +3,8 @@
 . "$(dirname "$0")/../device/setup.bash"
 
 hprof=$scratch_dir/hprof trace=$scratch_dir/trace
-make-hprof demo "$hprof"
-make-perfetto demo "$trace"
+make-hprof "$hprof"
+make-perfetto 50 "$trace"
 
 config() {
     cat "$DEVICE/config"

@@ -70,7 +70,7 @@ END
 test_retries_while_the_channel_is_set_up() {
     harmony_device "$dump"
     given reply pidof '[Fail][E000004]:The communication channel is being established.'
-    fails "still being set up" --timeout 1
+    fails "still being set up" --timeout 2
     mv "$DEVICE/reply" "$DEVICE/reply-once"
     captures "$dump"
 }
@@ -138,7 +138,7 @@ test_a_broken_transfer_leaves_the_dump_on_the_device() {
 test_no_answer() {
     harmony_device "$dump"
     given hang 'list targets'
-    fails "no answer from hdc in 1 s" --timeout 1
+    fails "no answer from hdc in 2 s" --timeout 2
     hung_has_died
     rm "$DEVICE/hang"
     given transfer held
@@ -185,7 +185,7 @@ test_options_that_contradict() {
     fails "one is for HarmonyOS and the other for Android" --hdc-server 8710 --perfetto
     fails "--every needs --perfetto or --sample" --every 1 --for 5
     fails "--every needs --for" --perfetto --every 10 --for 5
-    fails "harmony or android" --platform ios
+    fails "harmony|android" --platform ios
     fails "PORT or IP:PORT" --hdc-server 'a b'
     same "$(calls)" ""
 }

@@ -1,6 +1,6 @@
 /* What the steps of one capture share. */
-#ifndef HEAPTUI_CAPTURE_SESSION_H
-#define HEAPTUI_CAPTURE_SESSION_H
+#ifndef HEAPTUI_CAPTURE_STATE_H
+#define HEAPTUI_CAPTURE_STATE_H
 
 #include "capture/capture.h"
 
@@ -15,25 +15,25 @@ typedef struct {
     char *title;        /* what files are named after: the app and the time */
     GPtrArray *saved;   /* the paths of the dumps so far */
     bool replaces_last; /* the next dump takes the place of the last of those */
-} Session;
+} Capture;
 
-static inline void session_clear(Session *session)
+static inline void capture_clear(Capture *capture)
 {
-    g_free(session->device);
-    g_free(session->title);
-    g_clear_pointer(&session->saved, g_ptr_array_unref);
+    g_free(capture->device);
+    g_free(capture->title);
+    g_clear_pointer(&capture->saved, g_ptr_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Capture, capture_clear)
 
 /* The time limits, in seconds: for a command to answer or a transfer to move, and for a dump to be written.
  */
-unsigned session_answer_limit(const Session *session);
-unsigned session_dump_limit(const Session *session);
+unsigned capture_answer_limit(const Capture *capture);
+unsigned capture_dump_limit(const Capture *capture);
 
-void session_report(const Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void capture_report(const Capture *capture, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* False if the task is cancelled meanwhile. */
-bool session_sleep(const Session *session, unsigned milliseconds, GError **error);
+bool capture_sleep(const Capture *capture, unsigned milliseconds, GError **error);
 
 /* Adds "; " and more words to an error, unless it is a cancellation. */
 void error_add(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
