@@ -67,6 +67,7 @@ static GHashTable *taken_stems(const Neighbours *all)
 void beside_find_lists(Search *search, const char *path)
 {
     g_auto(Neighbours) all = list_neighbours(search, path);
+    pair_hybrid_halves(search->items, all.names);
     for (size_t i = 0; i < all.names->len; i++)
         if (named_alike(&all, all.names->pdata[i]))
             add(&all, all.names->pdata[i], names_suggest_list(all.names->pdata[i]), item_is_dump);

@@ -57,6 +57,16 @@ bool names_from_hidumper(const char *name)
     return read_stamp(name, &(Stamp){0});
 }
 
+char *names_static_half(const char *dump)
+{
+    Stamp stamp;
+    if (!read_stamp(dump, &stamp) || stamp.is_list)
+        return NULL;
+    g_autofree char *name = g_strdup_printf("%.*sstatic_jsheap-%ju-%ju", (int)(base_name(dump) - dump), dump,
+                                            (uintmax_t)stamp.process, (uintmax_t)stamp.time);
+    return names_stem(name);
+}
+
 #define NO_PAIR UINT64_MAX
 
 /* Lower for a likelier pair. The watcher runs on the main thread, so a worker's dump comes after any other.

@@ -19,4 +19,7 @@ bool names_from_hidumper(const char *name);
  * time, and none of the `others` is a better partner for either. */
 bool names_hidumper_pair(const char *dump, const char *list, const GPtrArray *others);
 
+/* The stem that the static half would have if this dump were the dynamic half of a hybrid pair; or NULL. */
+char *names_static_half(const char *dump);
+
 #endif

@@ -89,6 +89,25 @@ void pair_by_checksum(GPtrArray *items, const char *cache, Task *task)
     }
 }
 
+void pair_hybrid_halves(GPtrArray *items, const GPtrArray *others)
+{
+    g_autoptr(GPtrArray) names = pairing_names(items);
+    g_autoptr(GHashTable) halves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < names->len + (others ? others->len : 0); i++) {
+        char *name = i < names->len ? names->pdata[i] : others->pdata[i - names->len];
+        if (strcasestr(name, "static_jsheap-"))
+            g_hash_table_insert(halves, names_stem(name), name);
+    }
+    for (size_t i = 0; i < items->len; i++) {
+        Item *dump = items->pdata[i];
+        g_autofree char *stem = names_static_half(names->pdata[i]);
+        const char *half = stem ? g_hash_table_lookup(halves, stem) : NULL;
+        if (half && !dump->note)
+            dump->note = g_strdup_printf(
+                "This is the dynamic half of a hybrid pair; the static objects are in %s.", half);
+    }
+}
+
 static bool may_belong(const Item *dump, const Item *list)
 {
     g_autofree char *checksum = leak_list_peek_checksum(list->path);
@@ -98,6 +117,7 @@ static bool may_belong(const Item *dump, const Item *list)
 
 void pair_collection(GPtrArray *items, const char *cache, Task *task)
 {
+    pair_hybrid_halves(items, NULL);
     pair_by_name(items, NULL);
     pair_by_checksum(items, cache, task);
     g_autoptr(GPtrArray) lists = spare_lists(items);

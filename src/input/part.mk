@@ -23,3 +23,4 @@ libheaptui_a_SOURCES += \
 	src/input/unpack.h
 libtestsupport_a_SOURCES += tests/support/pack.c tests/support/pack.h
 UNIT_TESTS += tests/unit/input tests/unit/leak_list
+SCRIPT_TESTS += tests/cli/inputs.sh

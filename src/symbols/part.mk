@@ -12,3 +12,4 @@ libheaptui_a_SOURCES += \
 	src/symbols/unit.c \
 	src/symbols/unit.h
 UNIT_TESTS += tests/unit/symbols
+SCRIPT_TESTS += tests/cli/sources.sh

@@ -415,6 +415,15 @@ static void list_prefers_the_dump_that_it_was_written_for(G_GNUC_UNUSED void **s
     assert_gives(put("17.jsleaklist", list_for(heap)), heap, list_for(heap));
 }
 
+static void dynamic_half_of_a_hybrid_pair_says_so(G_GNUC_UNUSED void **state)
+{
+    GBytes *heap = dump(1, SMALL);
+    put("static_jsheap-7-1000.rawheap", dump(2, SMALL));
+    assert_says(find(put("jsheap-7-7-1000.rawheap", heap), 1)[0]->note, "in static_jsheap-7-1000.rawheap");
+    assert_null(find(put("jsheap-7-7-2000.rawheap", heap), 1)[0]->note);
+    assert_says(find(".", 3)[0]->note, "dynamic half");
+}
+
 static void several_dumps_are_sorted_and_keep_their_own_lists(G_GNUC_UNUSED void **state)
 {
     GBytes *first = dump(1, SMALL), *second = dump(2, SMALL);
@@ -452,6 +461,7 @@ int main(void)
         IN_FOLDER(list_beside_a_dump_is_found_from_either),
         IN_FOLDER(doubtful_list_is_not_paired),
         IN_FOLDER(list_prefers_the_dump_that_it_was_written_for),
+        IN_FOLDER(dynamic_half_of_a_hybrid_pair_says_so),
         IN_FOLDER(several_dumps_are_sorted_and_keep_their_own_lists),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
