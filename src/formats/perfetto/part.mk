@@ -42,3 +42,4 @@ libtestsupport_a_SOURCES += \
 	tests/support/perfetto_writer.h
 TEST_TOOLS += tests/tools/make-perfetto
 UNIT_TESTS += tests/unit/perfetto tests/unit/perfetto_corpus tests/unit/perfetto_samples
+SCRIPT_TESTS += tests/cli/perfetto.sh
