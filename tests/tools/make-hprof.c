@@ -6,9 +6,10 @@
 
 int main(int count, char **arguments)
 {
-    bool jvm = count == 3 && g_str_equal(arguments[1], "--jvm");
-    if (count != 2 + jvm || arguments[count - 1][0] == '-') {
-        fputs("usage: make-hprof [--jvm] FILE\n"
+    bool jvm = count > 2 && g_str_equal(arguments[1], "--jvm");
+    bool named = count > 2 && g_str_equal(arguments[count - 2], "demo");
+    if (count != 2 + jvm + named || arguments[count - 1][0] == '-') {
+        fputs("usage: make-hprof [--jvm] [demo] FILE\n"
               "Writes as Android does or, with --jvm, with the JVM's ids of 8 bytes.\n",
               stderr);
         return 2;

@@ -32,3 +32,4 @@ libtestsupport_a_SOURCES += \
 	tests/support/hprof_writer.h
 TEST_TOOLS += tests/tools/make-hprof
 UNIT_TESTS += tests/unit/hprof tests/unit/hprof_android tests/unit/hprof_containers tests/unit/hprof_corpus
+SCRIPT_TESTS += tests/cli/hprof.sh
