@@ -42,14 +42,14 @@ test_every_packing_gives_the_same_json() {
     heaptui leaks --format json shop.v1.rawheap >expected
     zip -1q - shop.v1.rawheap >RESOURCE_OVERLIMIT_1_2.log
     { head -c 1000000 shop.v1.rawheap | gzip -1 && tail -c +1000001 shop.v1.rawheap | gzip -1; } >members
-    xz -0 <shop.v1.rawheap >xz
-    tar c shop.v1.rawheap | zstd -q >tar
-    for file in RESOURCE_OVERLIMIT_1_2.log members xz tar; do
+    xz -0 <shop.v1.rawheap >single
+    tar c shop.v1.rawheap | zstd -q >bundle
+    for file in RESOURCE_OVERLIMIT_1_2.log members single bundle; do
         heaptui leaks --format json "$file" | cmp - expected
     done
     heaptui leaks --format json - <shop.v1.rawheap | cmp - expected
     heaptui leaks --format json - < <(cat RESOURCE_OVERLIMIT_1_2.log) | cmp - expected
-    heaptui leaks --format json <(zstd -qd <tar) | cmp - expected
+    heaptui leaks --format json <(zstd -qd <bundle) | cmp - expected
 }
 
 test_second_open_adds_nothing_to_the_cache() {
