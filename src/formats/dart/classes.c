@@ -192,6 +192,9 @@ static Slot named_slot(Known known, bool builtin, const char *name)
         return (Slot){.link = LINK_PROPERTY};
     if (known.role == ROLE_VM)
         return (Slot){.link = LINK_INTERNAL, .marks = REF_POOR};
+    /* Paths enter a stream's list of subscriptions from one end, so that one bug has one chain. */
+    if (builtin && (g_str_equal(name, "_lastSubscription") || g_str_equal(name, "_previous")))
+        return (Slot){.link = LINK_PROPERTY, .marks = REF_POOR};
     bool of_the_vm = builtin && g_str_has_suffix(name, "_");
     if (g_str_equal(name, "type_arguments") ||
         (of_the_vm && (g_str_has_suffix(name, "type_arguments_") || g_str_equal(name, "hash_"))))

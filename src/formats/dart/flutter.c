@@ -8,16 +8,31 @@ const char *const dart_predicates[] = {DISPOSED_STATE, DEFUNCT_ELEMENT, NULL};
 
 typedef enum { STAGE_UNKNOWN, STAGE_LIVING, STAGE_DEFUNCT } Stage;
 
+/* Nearly all objects share the enum value of the one before. */
+typedef struct {
+    const Dart *dart;
+    Object value;
+    Stage stage;
+} Stages;
+
 /* By the enum's name, since releases add values. Old compilers put the enum's own name before it. */
-static Stage stage_of(const Dart *dart, const Record *record)
+static Stage read_stage(const Dart *dart, Object value)
 {
-    Record stage = dart_follow(dart, record, PART_LIFECYCLE), name = dart_follow(dart, &stage, PART_NAME);
+    Record record = dart_record(dart, value), name = dart_follow(dart, &record, PART_NAME);
     if (name.tag != DATA_LATIN1)
         return STAGE_UNKNOWN;
     bool defunct = name.text.size == strlen("defunct")
                        ? bytes_match(name.text, 0, "defunct")
                        : bytes_match(name.text, name.text.size - strlen(".defunct"), ".defunct");
     return defunct ? STAGE_DEFUNCT : STAGE_LIVING;
+}
+
+static Stage stage_of(Stages *stages, const Record *record)
+{
+    Object value = dart_target(stages->dart, record, record->layout->parts[PART_LIFECYCLE]);
+    if (value != stages->value)
+        *stages = (Stages){stages->dart, value, read_stage(stages->dart, value)};
+    return stages->stage;
 }
 
 static ValueKind kind_of(const Dart *dart, const Record *record, Part part)
@@ -27,15 +42,14 @@ static ValueKind kind_of(const Dart *dart, const Record *record, Part part)
 
 /* Only debug builds advance a State's stage. One that was never mounted has no element either, but unlike a
  * disposed one it has no widget. */
-static bool is_disposed(const Dart *dart, const Record *state)
+static bool is_disposed(const Dart *dart, const Record *state, Stage stage)
 {
-    return stage_of(dart, state) == STAGE_DEFUNCT || (kind_of(dart, state, PART_ELEMENT) == VALUE_NULL &&
-                                                      kind_of(dart, state, PART_WIDGET) == VALUE_OBJECT);
+    return stage == STAGE_DEFUNCT || (kind_of(dart, state, PART_ELEMENT) == VALUE_NULL &&
+                                      kind_of(dart, state, PART_WIDGET) == VALUE_OBJECT);
 }
 
-static bool is_defunct(const Dart *dart, const Record *element)
+static bool is_defunct(const Dart *dart, const Record *element, Stage stage)
 {
-    Stage stage = stage_of(dart, element);
     return stage == STAGE_UNKNOWN ? kind_of(dart, element, PART_WIDGET) == VALUE_NULL
                                   : stage == STAGE_DEFUNCT;
 }
@@ -44,16 +58,19 @@ void dart_predicate(const Heap *heap, const char *name, Bitset *subjects, Bitset
 {
     const Dart *dart = heap->reader_state;
     Kind kind = g_str_equal(name, DISPOSED_STATE) ? KIND_STATE : KIND_ELEMENT;
+    Stages stages = {dart, NO_OBJECT, STAGE_UNKNOWN};
+    auto_pages Bitset *other_classes = bitset_new(heap->class_count);
     for (Object object = 0; object < heap->count; object++) {
-        /* Spares the file: of all instances, only States and Elements have a superclass. */
-        const Class *class = heap_class_of(heap, object);
-        if (class->super == NO_CLASS && class->origin != ORIGIN_FRAMEWORK)
+        if (bitset_has(other_classes, heap_class_id(heap, object)))
             continue;
         Record record = dart_record(dart, object);
-        if (record.layout->kind != kind)
+        if (record.layout->kind != kind) {
+            bitset_add(other_classes, heap_class_id(heap, object));
             continue;
+        }
         bitset_add(subjects, object);
-        if (kind == KIND_STATE ? is_disposed(dart, &record) : is_defunct(dart, &record))
+        Stage stage = stage_of(&stages, &record);
+        if (kind == KIND_STATE ? is_disposed(dart, &record, stage) : is_defunct(dart, &record, stage))
             bitset_add(matches, object);
     }
 }

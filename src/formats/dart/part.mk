@@ -23,3 +23,4 @@ libtestsupport_a_SOURCES += \
 	tests/support/spelling.h
 UNIT_TESTS += tests/unit/dart tests/unit/dart_corpus
 TEST_TOOLS += tests/tools/make-dart
+SCRIPT_TESTS += tests/cli/dart.sh

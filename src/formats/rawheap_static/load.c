@@ -240,6 +240,8 @@ static void describe(const Load *load)
     builder->facts.has =
         HAS_OBJECTS | HAS_VALUES | HAS_TEXT | HAS_LASTING_IDS | (load->dump.name_count ? HAS_FIELD_NAMES : 0);
     builder->facts.incomplete = load->records.cut_short;
+    builder->facts.advice = builder_text(
+        builder, "Add a leak-rule for the app's own classes, or take two dumps and compare them with diff.");
     builder_field_name(builder, builder_text(builder, "length"));
     gint64 seconds = (gint64)(load->records.milliseconds / 1000);
     g_autoptr(GDateTime) taken = seconds ? g_date_time_new_from_unix_utc(seconds) : NULL;

@@ -12,3 +12,4 @@ libheaptui_a_SOURCES += \
 libtestsupport_a_SOURCES += tests/support/static_writer.c tests/support/static_writer.h
 UNIT_TESTS += tests/unit/rawheap_static
 TEST_TOOLS += tests/tools/make-static-rawheap
+SCRIPT_TESTS += tests/cli/rawheap-static.sh
