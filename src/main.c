@@ -1,6 +1,6 @@
 #include "base/fatal.h"
 #include "base/text.h"
-#include "commands/batch.h"
+#include "tui/tui.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -31,6 +31,8 @@ int main(int argc, char **argv)
     else if (invocation.version)
         status = puts(PACKAGE_STRING) < 0 ? EXIT_TROUBLE : EXIT_DONE;
 
+    else if (isatty(STDOUT_FILENO) && invocation_explores(&invocation, session))
+        status = tui_run(session, &invocation, &error) ? EXIT_DONE : EXIT_TROUBLE;
     else
         status = batch_run(session, &invocation, &error);
     if (error)

@@ -108,6 +108,22 @@ libheaptui_a_SOURCES += \
 	src/query/pattern.c \
 	src/query/pattern.h \
 	src/query/run.c \
+	src/tui/actions.c \
+	src/tui/chart.c \
+	src/tui/explorer.h \
+	src/tui/history.c \
+	src/tui/history.h \
+	src/tui/job.c \
+	src/tui/pane.c \
+	src/tui/pane.h \
+	src/tui/places.c \
+	src/tui/prompt.c \
+	src/tui/screen.c \
+	src/tui/table.c \
+	src/tui/terminal.c \
+	src/tui/terminal.h \
+	src/tui/tui.c \
+	src/tui/tui.h \
 	src/views/classes.c \
 	src/views/common_rows.c \
 	src/views/common_rows.h \
@@ -145,4 +161,3 @@ dist_themes_DATA = themes/dark.theme themes/high-contrast.theme themes/light.the
 
 EMBEDDED += $(dist_themes_DATA) config/arkts.rules config/keys src/commands/filters.txt src/output/report.css \
 	src/output/report.js
-src/formats/hprof/%.o: DEFS += -Dlink_of_entry=hprof_link_of_entry

@@ -80,6 +80,19 @@ size_t text_fit(const char *text, size_t cells)
     return (size_t)(end - text);
 }
 
+GPtrArray *text_wrap(const char *text, size_t cells)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    while (*text) {
+        size_t length = text_fit(text, cells);
+        const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
+        length = space && space > text ? (size_t)(space - text) : length;
+        g_ptr_array_add(lines, g_strndup(text, length));
+        text += length + strspn(text + length, " ");
+    }
+    return lines;
+}
+
 Figure figure_count(uint64_t count)
 {
     Figure figure = {{0}};

@@ -11,11 +11,14 @@
  * own glyphs get ASCII stand-ins and all other characters beyond ASCII become \uXXXX. */
 void text_append_safe(GString *out, const char *text, bool ascii);
 
-/* The next two take text that text_append_safe made. */
+/* The next three take text that text_append_safe made. */
 size_t text_width(const char *text);
 
 /* How many bytes fit in `cells`, without splitting a wide character or stranding a combining mark. */
 size_t text_fit(const char *text, size_t cells);
+
+/* Lines of at most `cells`, which must be 2 or more, broken at spaces where there are any. */
+GPtrArray *text_wrap(const char *text, size_t cells);
 
 /* 1,234,567, whatever the locale. */
 void text_append_count(GString *out, uint64_t count);

@@ -120,6 +120,9 @@ const char *home_command(const Session *session, bool must_pick);
 Listing *show_again(Session *session, const View *view, const Request *request, GError **error);
 bool view_is_stale(const Session *session, const View *view);
 
+/* Whether :filter hides any of its rows. */
+bool view_is_narrowed(const View *view);
+
 /* `@ID` or `@MARK`. */
 Object find_object(Session *session, const char *word, GError **error);
 

@@ -12,6 +12,15 @@ typedef struct {
     const char *key, *command; /* interned */
 } Binding;
 
+/* NULL if the key, which must be interned, is not bound. */
+static inline const char *bound_command(const GArray *bindings, const char *key)
+{
+    for (size_t i = 0; i < bindings->len; i++)
+        if (g_array_index(bindings, Binding, i).key == key)
+            return g_array_index(bindings, Binding, i).command;
+    return NULL;
+}
+
 /* What the cursor is on, for commands that are given no object. */
 typedef struct {
     Object object;

@@ -103,7 +103,7 @@ bool call_refresh(Session *session, CommandCall *call, GError **error)
     return !session->state || session_state(session, error);
 }
 
-static bool is_narrowed_by_filters(const View *view)
+bool view_is_narrowed(const View *view)
 {
     ViewMaker *const narrowed[] = {leaks_view, classes_view, objects_view,    chains_view, flame_view,
                                    roots_view, strings_view, dominators_view, diff_view};
@@ -125,7 +125,7 @@ bool run_filter(Session *session, CommandCall *call, GError **error)
     Request request = request_for(session, call);
     if (!session->state || (session->filter && !view_needs_objects(session->state, error)))
         session->filter = old;
-    else if (session->filter && session->shown && !is_narrowed_by_filters(session->shown->view))
+    else if (session->filter && session->shown && !view_is_narrowed(session->shown->view))
         call->listing = show(session, objects_view, &request, error);
     else if (change_view(session, call, change_nothing, error))
         return true;

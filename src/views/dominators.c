@@ -256,6 +256,8 @@ View *dominators_view(const State *state, const Request *request, Task *task, GE
         view->rows->open_first = 1;
     } else {
         view->rows = child_rows(view, 0, 0);
+        if (!request->printing && state->uncut->member_count == 0)
+            view_note_context(view, false);
     }
     return g_steal_pointer(&view);
 }

@@ -131,6 +131,13 @@ static void fill_node(const Rows *rows, size_t index, Row *row)
     row->opens = share->child_count > 0;
 }
 
+void flame_load_row(const View *view, uint32_t share, Row *row)
+{
+    g_autoptr(GArray) one = g_array_new(false, false, sizeof(Node));
+    g_array_append_vals(one, &(Node){share, NO_OBJECT, breakdown_share(view->breakdown, share)->total}, 1);
+    row_load(row, &(Rows){.view = view, .fill = fill_node, .items = one}, 0);
+}
+
 /* What goes when all the members beneath a node go together. */
 static void weigh_members(const View *view, Node *node)
 {

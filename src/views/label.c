@@ -301,6 +301,15 @@ MassLabel label_mass(Mass mass)
     return label;
 }
 
+MassLabel label_share(const State *state, Mass mass)
+{
+    MassLabel label;
+    int percent =
+        (int)(100.0 * (double)mass_weight(mass) / (double)MAX(mass_weight(state->graph->reachable), 1));
+    snprintf(label.text, sizeof label.text, "%s%d%%", percent ? "" : "<", MAX(percent, 1));
+    return label;
+}
+
 void row_set_class(Row *row, const View *view, ClassId class)
 {
     if (row_wants(row, CELL_CLASS))

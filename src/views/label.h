@@ -34,6 +34,9 @@ typedef struct {
 } MassLabel;
 MassLabel label_mass(Mass mass);
 
+/* Its part of all that is reachable, rounded down: 91%, <1%. */
+MassLabel label_share(const State *state, Mass mass);
+
 /* Fills in all that a row can say of one object, but for its name if that is already there. */
 void row_set_object(Row *row, const View *view, Object object);
 

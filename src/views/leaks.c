@@ -6,7 +6,7 @@
 #include "views/views.h"
 
 static const Column by_class[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
-                                  {CELL_NATIVE, "Native", "native_bytes", 1},
+                                  {CELL_NATIVE, "Native", "native_bytes"},
                                   {CELL_COUNT, "Count", "count"},
                                   {CELL_KIND, "Kind", "kind", 3},
                                   {CELL_NAME, "Class", "name"},
@@ -17,7 +17,7 @@ static const Column by_class[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                   {CELLS}};
 
 static const Column by_cause[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
-                                  {CELL_NATIVE, "Native", "native_bytes", 1},
+                                  {CELL_NATIVE, "Native", "native_bytes"},
                                   {CELL_COUNT, "Count", "count"},
                                   {CELL_SIGNATURE, "Signature", "signature", 4},
                                   {CELL_ID, "Example", "id", 5},
@@ -159,19 +159,15 @@ static void note_verdict(View *view)
 {
     const State *state = view->state;
     const LeakGroups *groups = view->data;
-    uint64_t whole = mass_weight(state->graph->reachable);
+
     if (state_verdict(state) == VERDICT_UNKNOWN) {
-        view_note(view, "Cannot tell whether anything leaks: %s. %s", state_why_unknown(state),
-                  heap_has(state->heap, HAS_FIELD_NAMES | HAS_VALUES)
-                      ? ""
-                      : heap_name(state->heap, state->heap->facts.advice));
         view->empty = "Verdict: unknown.";
     } else if (groups->members->len && view->request.printing) {
-        view_note(view, "%s leaked object%s in %s class%s keep%s %s alive: %.0f%% of the heap.",
+        view_note(view, "%s leaked object%s in %s class%s keep%s %s alive: %s of the heap.",
                   figure_count(groups->members->len).text, plural(groups->members->len),
                   figure_count(groups->clusters->len).text, groups->clusters->len == 1 ? "" : "es",
                   groups->members->len == 1 ? "s" : "", label_mass(groups->mass).text,
-                  100.0 * (double)mass_weight(groups->mass) / (double)MAX(whole, 1));
+                  label_share(state, groups->mass).text);
     }
     if (state_verdict(state) != VERDICT_UNKNOWN)
         view->empty = state_verdict(state) == VERDICT_CLEAN ? "No leaks."
@@ -212,7 +208,7 @@ View *leaks_view(const State *state, const Request *request, Task *task, GError 
     view->rows->open_first = causes || request->printing ? view->rows->count : 0;
     view->to_json = leaks_to_json;
     note_verdict(view);
-    view_note_context(view);
+    view_note_context(view, true);
     if (request->printing || groups->members->len == 0)
         note_flagged(view);
     return g_steal_pointer(&view);

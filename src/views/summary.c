@@ -6,6 +6,8 @@
 
 static const Column columns[] = {{CELL_NAME, "", "name"}, {CELL_DETAIL, "", "value"}, {CELLS}};
 
+enum { FITS_ANY_SCREEN = 52 };
+
 static bool is_complete(const State *state)
 {
     return !state->heap->facts.incomplete && !state_input(state)->cut_short;
@@ -38,9 +40,13 @@ static void append_largest_other(const View *view, GString *out)
         label_holder(view, state->paths, route, g_string_append(out, ", in "));
 }
 
-void view_note_context(View *view)
+void view_note_context(View *view, bool largest_holder)
 {
     const State *state = view->state;
+    bool readable = heap_has(state->heap, HAS_FIELD_NAMES | HAS_VALUES);
+    if (state_verdict(state) == VERDICT_UNKNOWN)
+        view_note(view, "Cannot tell whether anything leaks: %s.%s%s", state_why_unknown(state),
+                  readable ? "" : " ", readable ? "" : heap_name(state->heap, state->heap->facts.advice));
     g_autoptr(GPtrArray) limits = list_limits(state);
     for (size_t i = 0; i < limits->len; i++) {
         const char *limit = limits->pdata[i];
@@ -56,7 +62,7 @@ void view_note_context(View *view)
     append_largest_other(view, largest);
     if (state->heap->facts.exhausted)
         view_note(view, "Out of memory in: %s.", heap_name(state->heap, state->heap->facts.exhausted));
-    if (largest->len)
+    if (largest->len && largest_holder)
         view_note(view, "Largest %sholder: %s", state->findings->member_count ? "other " : "", largest->str);
 }
 
@@ -187,7 +193,12 @@ View *summary_view(const State *state, const Request *request, Task *task, GErro
                  resolved * 2 < total ? ". Is this the source map of another build?" : "");
     }
     g_autoptr(GPtrArray) limits = list_limits(state);
-    for (size_t i = 0; i < limits->len; i++)
-        add_line(view, i ? "" : "Limits", "%s", (const char *)limits->pdata[i]);
+    for (size_t i = 0; i < limits->len; i++) {
+        g_autoptr(GString) safe = g_string_new(NULL);
+        text_append_safe(safe, limits->pdata[i], false);
+        g_autoptr(GPtrArray) lines = text_wrap(safe->str, request->printing ? SIZE_MAX : FITS_ANY_SCREEN);
+        for (size_t k = 0; k < lines->len; k++)
+            add_line(view, i || k ? "" : "Limits", "%s%s", k ? "  " : "", (const char *)lines->pdata[k]);
+    }
     return view;
 }

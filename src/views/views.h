@@ -25,13 +25,14 @@ View *dumps_view(const State *state, const GPtrArray *inputs, const Request *req
 
 View *cache_view(const Request *request, const char *folder);
 
-/* Adds what the first screen must say: what is missing, which heap ran out, and the largest holder that is no
- * leak. */
-void view_note_context(View *view);
+/* Adds what the first screen must say: what is missing, which heap ran out, and if asked the largest holder
+ * that is no leak. */
+void view_note_context(View *view, bool largest_holder);
 
 /* A node of a view's breakdown, by name and by weight. */
 void flame_append_name(const View *view, uint32_t share, GString *out);
 uint64_t flame_weight(const View *view, uint32_t share);
+void flame_load_row(const View *view, uint32_t share, Row *row);
 
 /* Whether every leak that a leaks view shows is known. */
 bool leaks_all_known(const View *view);
