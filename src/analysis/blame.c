@@ -11,6 +11,10 @@ bool blame_rightly_alive(const Paths *paths, const Bitset *tested, Object object
     const Heap *heap = paths->graph->heap;
     if (object >= heap->count || bitset_has(paths->leaked, object))
         return object >= heap->count;
+    /* A class that only its own instances keep alive goes with them, and so does its loader. */
+    if (paths_cost(paths, object) >> TIER_SHIFT == TIER_POOR && !bitset_has(tested, object) &&
+        (heap_role(heap, object) == ROLE_CLASS || heap_class_of(heap, object)->lasting))
+        return false;
     Role role = heap_role(heap, object);
     return role == ROLE_CLASS || role == ROLE_PROTOTYPE || role == ROLE_MODULE || role == ROLE_GLOBAL ||
            role == ROLE_ROOT_GROUP || heap_class_of(heap, object)->lasting || bitset_has(tested, object);

@@ -106,8 +106,8 @@ typedef struct {
     ClassId class;
 } Level;
 
-Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *paths, Task *task,
-                             GError **error)
+Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *paths, bool merge_runs,
+                             Task *task, GError **error)
 {
     g_autoptr(Breakdown) breakdown = breakdown_new();
     g_autoptr(GString) text = g_string_new(NULL);
@@ -129,7 +129,7 @@ Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *pa
         bool folded = paths && top > levels && heap_role(heap, object) == ROLE_STORAGE;
         if (folded) {
             level = (Level){level.end, top->share, top->run, top->class};
-        } else if (level.run < (paths ? 1 : LONGEST_RUN) &&
+        } else if (level.run < (paths || merge_runs ? 1 : LONGEST_RUN) &&
                    share_at(breakdown, top->share)->depth < DEEPEST) {
             bool linked = paths && tree->bytes_before[level.end] - tree->bytes_before[at] >= light;
             level.share =

@@ -37,9 +37,9 @@ static inline uint32_t breakdown_child(const Breakdown *breakdown, uint32_t shar
 }
 
 /* Merges by class. Given the paths that the tree was made from, folds storage away and merges by link as
- * well. */
-Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *paths, Task *task,
-                             GError **error);
+ * well. With `merge_runs`, an object joins a parent of its own class, as in Perfetto. */
+Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *paths, bool merge_runs,
+                             Task *task, GError **error);
 
 typedef struct {
     bool bottom_up, by_count;

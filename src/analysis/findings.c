@@ -229,13 +229,46 @@ const Chain *findings_chain_of(const Findings *findings, Object object)
                : NULL;
 }
 
+static int compare_by_class(const void *left, const void *right, void *heap)
+{
+    ClassId a = heap_class_id(heap, *(const Object *)left), b = heap_class_id(heap, *(const Object *)right);
+    return a == b ? 0 : names_compare(heap, a, b);
+}
+
+/* Each object's parent in a plain breadth-first search, in which no reference is poorer than another. Roots
+ * go in order of class name, and all else in the reader's order, which makes it the tree that Perfetto draws.
+ */
+static Object *search_breadth_first(const Graph *graph)
+{
+    const Heap *heap = graph->heap;
+    size_t slots = (size_t)heap->count + 1;
+    Object *parent = memset(pages_new(Object, slots), 0xff, slots * sizeof(Object));
+    auto_pages Object *queue = pages_new(Object, slots);
+    queue[0] = heap->count;
+    for (size_t head = 0, tail = 1; head < tail; head++) {
+        Span span = adjacency_span(&graph->refs, queue[head]);
+        for (RefId at = span.begin; at < span.end; at++) {
+            Ref ref = graph->refs.items[at];
+            Object target = adjacency_object(&graph->refs, ref);
+            bool early =
+                (ref & REF_JOINT) && graph_distance(graph, target) != graph_distance(graph, queue[head]) + 1;
+            if (parent[target] == NO_OBJECT && target < heap->count && ref_keeps_alive(ref) && !early) {
+                parent[target] = queue[head];
+                queue[tail++] = target;
+            }
+        }
+        if (head == 0)
+            g_qsort_with_data(queue + 1, (int)tail - 1, sizeof(Object), compare_by_class, (void *)heap);
+    }
+    return parent;
+}
+
 bool findings_pruned_tree(Findings *findings, TreeKind kind, const Bitset *members, Tree *tree, Store *store,
                           Task *task, GError **error)
 {
     task_begin(task, "Laying out the tree", 0);
-    g_autoptr(WhatIf) shortest =
-        kind == TREE_SHORTEST_PATHS ? what_if_search(&findings->graph, NULL, task) : NULL;
-    const Object *parent = shortest                  ? shortest->parent
+    auto_pages Object *shortest = kind == TREE_SHORTEST_PATHS ? search_breadth_first(&findings->graph) : NULL;
+    const Object *parent = shortest                  ? shortest
                            : kind == TREE_DOMINATORS ? findings->graph.dominator
                                                      : findings->paths.parent;
     if (!task_cancelled(task))

@@ -332,7 +332,8 @@ static const char *what_is_lacking(const Filter *filter, const FilterScope *scop
     if ((filter->test == TEST_TEXT || (filter->test == TEST_PROPERTY && filter->text)) &&
         !heap_has(heap, HAS_TEXT))
         return "this dump does not hold the contents of strings";
-    if (filter->test == TEST_PROPERTY && !filter->text && !heap_has(heap, HAS_VALUES))
+    if (filter->test == TEST_PROPERTY && !filter->text && filter->value.kind != VALUE_NULL &&
+        !heap_has(heap, HAS_VALUES))
         return "this dump has no property values";
     if (filter->test == TEST_NEW && !scope->fresh)
         return "'new' needs a diff with an earlier dump whose ids carry over to this one";

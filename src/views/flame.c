@@ -267,7 +267,7 @@ View *flame_view(const State *state, const Request *request, Task *task, GError 
                                 owned ? owned : selected, task, error);
     view->icicle = true;
     view->empty = "No object passes the filter.";
-    view->breakdown = tree ? breakdown_of_tree(state->heap, tree, NULL, task, error) : NULL;
+    view->breakdown = tree ? breakdown_of_tree(state->heap, tree, NULL, by_paths, task, error) : NULL;
     return show_breakdown(&view, task);
 }
 
@@ -287,6 +287,6 @@ View *chains_view(const State *state, const Request *request, Task *task, GError
     if (view->data)
         ((Pruned *)view->data)->what_if = what_if_copy(state->paths);
     view->empty = "No reachable object passes the filter.";
-    view->breakdown = tree ? breakdown_of_tree(state->heap, tree, state->paths, task, error) : NULL;
+    view->breakdown = tree ? breakdown_of_tree(state->heap, tree, state->paths, false, task, error) : NULL;
     return show_breakdown(&view, task);
 }

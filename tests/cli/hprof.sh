@@ -23,6 +23,15 @@ Watched shop.Presenter 1"
     contains "$(heaptui roots android.hprof)" 'thread "worker" at shop.Presenter.refresh(Source.java:42)'
 }
 
+test_a_fix_clears_the_list_and_not_the_captured_this() {
+    make-hprof demo app.hprof
+    heaptui fix --format json app.hprof 'leaked and is "android.app.Activity"' >fix.json
+    same "$(jq -r '.cuts | length' fix.json)" 1
+    heaptui app.hprof -e "$(jq -r '.cuts[0].command' fix.json); leaks" >out
+    contains "$(heaptui fix app.hprof 'leaked and is "android.app.Activity"')" 'shop.App.listeners[*]'
+    contains "$(cat out)" "2 leaked objects"
+}
+
 test_a_cut_file_is_never_clean() {
     make-hprof demo app.hprof
     head -c 500 app.hprof >cut.hprof
@@ -70,6 +79,11 @@ test_plain_java_shows_holders_and_growth() {
     same "$(heaptui diff --format json "$file" "$(corpus hprof/jdk17-leaky-2.hprof.gz)" |
         jq -c '[.rows[] | select(.class | test("^Leaky.(Shopper|Screen|RequestContext|PinsItsKey|PluginLoader)$"))
                | .count_delta] | sort')" "[3,8,10,25,100]"
+}
+
+test_a_class_loader_goes_with_its_last_instance() {
+    need_corpus
+    contains "$(heaptui fix "$(corpus hprof/jdk17-leaky-1.hprof)" 'is "Leaky$PluginLoader"')" "frees all of the 3"
 }
 
 test_dump_picks_one_of_several() {

@@ -34,7 +34,10 @@ test_flame_by_paths_is_perfettos() {
 
 test_flame_merges_like_perfettos_class_trees() {
     need_corpus
-    local file=heap_graph_for_class_loader_dedup.pftrace
+    local file=heap_graph_for_aggregation.pftrace
+    same "$(flame "$file" paths | lines '\(.class) \(.count) \(.bytes)')" \
+        "$(table "$file" heap_graph_class_summary_tree | lines '\(.name) \(.self_count) \(.cumulative_size)')"
+    file=heap_graph_for_class_loader_dedup.pftrace
     same "$(flame "$file" paths | lines '\(.parent) \(.class) \(.count)')" \
         "$(table "$file" heap_graph_class_tree_dedups_class_loaders | lines '\(.parent_name) \(.name) \(.self_count)')"
     same "$(flame "$file" dominators | lines '\(.parent) \(.class) \(.count)')" \
@@ -67,6 +70,13 @@ test_filtered_flame_is_perfettos_focused_one() {
     same "$(heaptui flame --by paths --format json "$(corpus "perfetto/$file")" 'RootNode or LeftChild' | jq .rows |
         lines '\(.depth) \(.class) \(.bytes)')" \
         "$(table "$file" heap_graph_flamegraph_focused | lines '\(.depth) \(.name | bare) \(.cumulative_size)')"
+}
+
+# The figures are from a separate breadth-first search by the rules of Perfetto's class_tree.sql.
+test_flame_breaks_ties_as_perfetto_does() {
+    need_corpus
+    heaptui flame --by paths --format folded "$(corpus perfetto/android-one-dump.pftrace)" | sort >stacks
+    same "$(wc -l <stacks) $(cksum <stacks)" "7312 78639532 589174"
 }
 
 test_classes_agree_with_perfettos_aggregation() {

@@ -20,7 +20,7 @@ static Field make_entry(const void *context, size_t index)
     const Container *container = entries->container;
     Entry entry = entries_at(entries, index);
     if (container->role == ROLE_MAP)
-        return (Field){link_of_entry(container->java, entry.key), entry.value};
+        return (Field){hprof_link_of_entry(container->java, entry.key), entry.value};
     return (Field){container->role == ROLE_SET ? link_named(LINK_MEMBER, NULL)
                                                : link_indexed(LINK_ELEMENT, (int64_t)index),
                    entry.value};

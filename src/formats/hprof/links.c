@@ -58,7 +58,7 @@ Link link_of_slot(const Heap *heap, const Body *body, SlotId id)
 }
 
 /* A boxed key reads as its number. */
-Link link_of_entry(const Java *java, Value key)
+Link hprof_link_of_entry(const Java *java, Value key)
 {
     Link link = link_named(LINK_ENTRY, NULL);
     link.key = key;
@@ -77,7 +77,7 @@ static Link link_of_place(const Heap *heap, const Place *place)
         bool value = place->slot == layout->parts[PART_VALUE],
              second = place->slot == layout->parts[PART_NEXT];
         if (value && layout->role == ROLE_MAP)
-            return link_of_entry(java, java_part(java, &place->body, PART_KEY));
+            return hprof_link_of_entry(java, java_part(java, &place->body, PART_KEY));
         if (value || second || place->slot == layout->parts[PART_KEY])
             return layout->role == ROLE_ARRAY ? link_indexed(LINK_ELEMENT, second)
                                               : link_named(LINK_MEMBER, NULL);
@@ -95,7 +95,8 @@ static Link link_in_array(const Container *container, uint32_t index)
     Value key = container_key_at(container, index);
     if (key.kind == VALUE_ABSENT)
         return link_named(LINK_MEMBER, NULL);
-    return container->in_keys ? link_named(LINK_INTERNAL, "value") : link_of_entry(container->java, key);
+    return container->in_keys ? link_named(LINK_INTERNAL, "value")
+                              : hprof_link_of_entry(container->java, key);
 }
 
 static Link link_in_node(const Container *container, Object node, const Place *place)
@@ -109,7 +110,7 @@ static Link link_in_node(const Container *container, Object node, const Place *p
         return link_named(LINK_INTERNAL, java_slot_name(java, place->slot));
     if (container->role == ROLE_ARRAY)
         return link_indexed(LINK_ELEMENT, container_position(container, node));
-    return link_of_entry(java, java_part(java, &place->body, PART_KEY));
+    return hprof_link_of_entry(java, java_part(java, &place->body, PART_KEY));
 }
 
 Link hprof_link(const Heap *heap, const Hop *hop)
