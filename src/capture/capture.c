@@ -87,8 +87,11 @@ GPtrArray *capture_run(const CaptureRequest *request, Task *task, GError **error
         return NULL;
     g_auto(Capture) capture = {request, task, .title = make_title(request->app),
                                .saved = g_ptr_array_new_with_free_func(g_free)};
-    if (check_destination(&capture, error) && devices_choose(&capture, platforms, error) &&
-        take_dumps(&capture, error))
+    bool done = check_destination(&capture, error) && devices_choose(&capture, platforms, error) &&
+                take_dumps(&capture, error);
+    /* The last line must not stay up while the dumps are opened. */
+    capture_report(&capture, "%s", "");
+    if (done)
         return g_steal_pointer(&capture.saved);
     for (unsigned i = 0; i < capture.saved->len; i++)
         error_add(error, "saved %s", (const char *)capture.saved->pdata[i]);

@@ -17,4 +17,5 @@ libheaptui_a_SOURCES += \
 UNIT_TESTS += tests/unit/capture
 EXTRA_DIST += docs/capture.md tests/device/adb tests/device/device.bash tests/device/hdc tests/device/setup.bash \
 	tests/device/system
-SCRIPT_TESTS += tests/cli/capture-android.sh tests/cli/capture-failures.sh tests/cli/capture-harmony.sh
+SCRIPT_TESTS += tests/cli/capture-android.sh tests/cli/capture-failures.sh tests/cli/capture-harmony.sh \
+	tests/cli/capture-screen.sh

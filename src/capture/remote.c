@@ -126,7 +126,7 @@ static bool receive(const Capture *capture, const RemoteFile *file, uint64_t siz
                                                                : outside;
 
     task_begin(capture->task, "Pulling the dump", size);
-    capture_report(capture, "Pulling %s from %s", figure_size(size).text, capture->device);
+    capture_report(capture, "%s from %s", figure_size(size).text, capture->device);
     Transfer transfer = {capture->task, local};
     Patience patience = {capture_answer_limit(capture), transfer_progressed, &transfer};
     g_autofree char *output = bridge_run(capture, words, patience, error);
