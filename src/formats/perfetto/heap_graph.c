@@ -68,7 +68,7 @@ static RefId number_by_mention(Ordering *ordering)
     return refs;
 }
 
-enum { FEW_SLOTS = 24 };
+enum { FEW_SLOTS = 24, LOOK_AHEAD = 64 };
 
 static void sort_slots(Keyed *slots, size_t count)
 {
@@ -95,6 +95,9 @@ static void scan_references(void *context, Object begin, Object end, RefSink *si
     for (Object object = begin; object < end; object++) {
         size_t count = 0;
         for (uint32_t at = columns.first_slot[object]; at < columns.first_slot[object + 1]; at++) {
+            Object ahead = slot_object(columns.slots[MIN(at + (size_t)LOOK_AHEAD, columns.slot_count - 1)],
+                                       columns.count);
+            __builtin_prefetch(&ordering->mention[MIN(ahead, columns.count)]);
             Object target = slot_object(columns.slots[at], columns.count);
             if (target == NO_OBJECT)
                 continue;

@@ -163,19 +163,46 @@ static void copy_ids(void *context, Object begin, Object end, uint64_t *ids)
     memcpy(ids, (const uint64_t *)context + begin, (end - begin) * sizeof *ids);
 }
 
-/* Returns how many of the targets the dump lacks. */
-static inline size_t find_targets(const AddressMap *addresses, ProtoList list, uint64_t base, Slot *slots,
-                                  size_t count, uint32_t field)
+/* Ids wait here and are looked up together, so that their misses of the processor's cache overlap. Until then
+ * a slot's target holds only its marks. */
+enum { BATCH = 256 };
+
+typedef struct {
+    const AddressMap *addresses;
+    size_t count;
+    uint64_t ids[BATCH];
+    Slot *slots[BATCH];
+    uint64_t missing_targets, malformed_objects;
+} Filling;
+
+static void find_targets(Filling *filling)
 {
-    size_t missing = 0;
+    const AddressMap addresses = *filling->addresses;
+    Object targets[BATCH];
+    size_t count = filling->count;
+    for (size_t i = 0; i < count; i++)
+        targets[i] = address_map_find(&addresses, filling->ids[i]);
+    for (size_t i = 0; i < count; i++) {
+        Slot *slot = filling->slots[i];
+        slot->target = targets[i] == NO_OBJECT ? SLOT_MISSING : slot->target | targets[i];
+        filling->missing_targets += targets[i] == NO_OBJECT;
+    }
+    filling->count = 0;
+}
+
+static inline void read_targets(Filling *filling, ProtoList list, uint64_t base, Slot *slots, size_t count,
+                                uint32_t field)
+{
     for (size_t i = 0; i < count; i++) {
         uint64_t id = 0;
         proto_next_number(&list, &id);
-        Object target = id ? address_map_find(addresses, base + id) : NO_OBJECT;
-        missing += id && target == NO_OBJECT;
-        slots[i] = (Slot){!id ? SLOT_NULL : target == NO_OBJECT ? SLOT_MISSING : target, field};
+        slots[i] = (Slot){id ? 0 : SLOT_NULL, field};
+        filling->ids[filling->count] = base + id;
+        filling->slots[filling->count] = &slots[i];
+        filling->count += id != 0;
+        if (filling->count == BATCH)
+            find_targets(filling);
     }
-    return missing;
 }
 
 /* A type's own fields come first, then those of each superclass. */
@@ -233,29 +260,24 @@ static void keep_numbers(Decoding *decoding, Object object, const Record *record
     }
 }
 
-typedef struct {
-    uint64_t missing_targets, malformed_objects;
-} Faults;
-
-static void fill_object(Decoding *decoding, Object object, const Record *record, Faults *faults)
+static void fill_object(Decoding *decoding, Object object, const Record *record, Filling *filling)
 {
     const HeapGraph *graph = decoding->graph;
     if (record_has(record, OBJECT_REGISTRY_SIZE) || record->numbers_present >> OBJECT_BITMAP_ID)
         keep_numbers(decoding, object, record);
-    faults->malformed_objects += record->malformed;
+    filling->malformed_objects += record->malformed;
     size_t all = decoding->first_slot[object + 1] - decoding->first_slot[object];
     if (all == 0)
         return;
     const GraphType *type = type_of(graph, object);
     Slot *slots = decoding->slots + decoding->first_slot[object];
     size_t internals = record_length(record, OBJECT_INTERNALS), count = all - MIN(internals, all);
-    faults->missing_targets += find_targets(&graph->addresses, record_list(record, OBJECT_TARGETS),
-                                            record_number(record, OBJECT_BASE), slots, count,
-                                            type->array ? graph->element_field : graph->field_table.count);
+    read_targets(filling, record_list(record, OBJECT_TARGETS), record_number(record, OBJECT_BASE), slots,
+                 count, type->array ? graph->element_field : graph->field_table.count);
     if (internals)
-        faults->missing_targets += find_targets(&graph->addresses, record_list(record, OBJECT_INTERNALS), 0,
-                                                slots + count, all - count, graph->internal_field);
-    faults->malformed_objects += !name_slots(graph, type, record, slots, count) && !record->malformed;
+        read_targets(filling, record_list(record, OBJECT_INTERNALS), 0, slots + count, all - count,
+                     graph->internal_field);
+    filling->malformed_objects += !name_slots(graph, type, record, slots, count) && !record->malformed;
     mark_references(graph, type, slots, count);
 }
 
@@ -263,15 +285,16 @@ static void fill_parts(void *context, size_t begin, size_t end)
 {
     Decoding *decoding = context;
     Record record;
-    Faults faults = {0};
+    Filling filling = {&decoding->graph->addresses};
     for (size_t part = begin; part < end; part++) {
         Cursor cursor = {dump_part(decoding->graph->load->dump, part)->bytes};
         for (Object object = decoding->first_objects[part];
              object < decoding->first_objects[part + 1] && next_record(&cursor, &record); object++)
-            fill_object(decoding, object, &record, &faults);
+            fill_object(decoding, object, &record, &filling);
     }
-    decoding->graph->missing_targets += faults.missing_targets;
-    decoding->graph->malformed_objects += faults.malformed_objects;
+    find_targets(&filling);
+    decoding->graph->missing_targets += filling.missing_targets;
+    decoding->graph->malformed_objects += filling.malformed_objects;
 }
 
 static int compare_numbers(const void *left, const void *right)
