@@ -4,3 +4,6 @@ include tests/screen/part.mk
 include tests/cli/part.mk
 include tests/fuzz/part.mk
 include docs/part.mk
+
+libtestsupport_a_SOURCES += tests/support/states.c tests/support/states.h tests/support/toy.c tests/support/toy.h
+UNIT_TESTS += tests/unit/brute_force tests/unit/filter tests/unit/signatures tests/unit/text

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+/* NULL if the premises cannot be told from others, as a list from a pipe cannot. */
 static char *make_key(const Dump *dump, const Premises *premises)
 {
     GString *key = g_string_new(dump->key);
@@ -9,9 +10,11 @@ static char *make_key(const Dump *dump, const Premises *premises)
         const Rule *rule = premises->rules->pdata[i];
         g_string_append_printf(key, "rule %s %s\n", rule->kind, rule->text);
     }
-    g_autoptr(Mapping) list = premises->leak_list ? mapping_open(premises->leak_list, NULL) : NULL;
-    if (list)
-        mapping_append_identity(key, &list->status);
+    struct stat list;
+    if (premises->leak_list && (stat(premises->leak_list, &list) != 0 || !S_ISREG(list.st_mode)))
+        return g_string_free(key, true);
+    if (premises->leak_list)
+        mapping_append_identity(key, &list);
     g_string_append_printf(key, "list %d %d\n", premises->leak_list != NULL, premises->list_was_found);
     symbols_append_key(premises->symbols, key);
     /* A source map matters only to rules that ask about files, and to a name cache. */
@@ -113,7 +116,7 @@ static bool find_suspects(Findings *findings, const Premises *premises, const Na
     FilterScope scope = {.graph = &findings->graph, .names = *names};
     g_autoptr(GError) misfit = NULL;
     if (premises->leak_list && !(*list = leak_list_read(premises->leak_list, &misfit)))
-        g_prefix_error(&misfit, "its leak list ");
+        g_prefix_error(&misfit, "the leak list %s ", premises->leak_list);
     if (!suspects_find(found, &scope, premises->rules, *list, task, error))
         return false;
     if (!misfit &&
@@ -183,8 +186,8 @@ Findings *findings_open(Dump *dump, const Premises *premises, Task *task, GError
     g_autoptr(Findings) findings = g_atomic_rc_box_new(Findings);
     *findings = (Findings){.dump = dump_ref(dump), .graph = dump->graph, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool cut = premises->cuts && premises->cuts->len;
-    if (!cut && dump->cache && !(premises->symbols && rules_ask_about_files(premises))) {
-        findings->key = make_key(dump, premises);
+    if (!cut && dump->cache && !(premises->symbols && rules_ask_about_files(premises)) &&
+        (findings->key = make_key(dump, premises))) {
         findings->store = store_open(dump->cache, findings->key);
         if (findings->store && attach(findings))
             return g_steal_pointer(&findings);

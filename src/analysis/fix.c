@@ -313,6 +313,8 @@ static size_t count_alive(const Search *search, Object *example)
  * choice. */
 static bool is_plainly_needed(const Search *search, const Choice *choice, GHashTable *owners)
 {
+    if (choice->witness->len == 0)
+        return false;
     Object target = g_array_index(choice->witness, Step, choice->witness->len - 1).target;
     for (size_t i = 0; i < choice->witness->len; i++) {
         const Step *step = &g_array_index(choice->witness, Step, i);

@@ -59,8 +59,8 @@ RawheapWriter *rawheap_writer_new(void)
     *writer = (RawheapWriter){.metadata = release_metadata(RELEASE_7_0),
                               .type_numbers = g_hash_table_new(g_str_hash, g_str_equal),
                               .text_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                              .words = spool_new(),
-                              .table = spool_new(),
+                              .words = word_spool_new(),
+                              .table = word_spool_new(),
                               .texts = g_array_new(false, false, sizeof(Text)),
                               .napi_refs = g_array_new(false, false, sizeof(Word))};
     g_array_set_clear_func(writer->texts, clear_text);
@@ -83,8 +83,8 @@ void rawheap_writer_free(RawheapWriter *writer)
     json_decref(writer->metadata);
     g_hash_table_unref(writer->type_numbers);
     g_hash_table_unref(writer->text_numbers);
-    spool_clear(&writer->words);
-    spool_clear(&writer->table);
+    word_spool_clear(&writer->words);
+    word_spool_clear(&writer->table);
     g_array_unref(writer->texts);
     g_array_unref(writer->napi_refs);
     for (size_t group = 0; group <= IN_NO_GROUP; group++)
@@ -117,14 +117,15 @@ static Word start_object(RawheapWriter *writer, HiddenClass class, uint32_t stri
 {
     uint64_t place = writer->words.count;
     g_assert(place <= INT32_MAX && string_length < 1 << 24);
-    spool_append(&writer->table, WORDS(place | (uint64_t) class.type << 32 | (uint64_t)string_length << 40));
-    spool_append(&writer->words, &class.address, 1);
+    word_spool_append(&writer->table,
+                      WORDS(place | (uint64_t) class.type << 32 | (uint64_t)string_length << 40));
+    word_spool_append(&writer->words, &class.address, 1);
     return address_of((int64_t)place);
 }
 
 void rawheap_extend(RawheapWriter *writer, const Word *words, size_t count)
 {
-    spool_append(&writer->words, words, count);
+    word_spool_append(&writer->words, words, count);
 }
 
 Word rawheap_add(RawheapWriter *writer, HiddenClass class, const Word *words, size_t count)
@@ -141,12 +142,12 @@ Word rawheap_add_string(RawheapWriter *writer, uint32_t length)
 
 Word rawheap_peek(RawheapWriter *writer, Word object, size_t word)
 {
-    return spool_get(&writer->words, (uint64_t)place_of(object) + word);
+    return word_spool_get(&writer->words, (uint64_t)place_of(object) + word);
 }
 
 void rawheap_poke(RawheapWriter *writer, Word object, size_t word, Word value)
 {
-    spool_set(&writer->words, (uint64_t)place_of(object) + word, value);
+    word_spool_set(&writer->words, (uint64_t)place_of(object) + word, value);
 }
 
 uint64_t rawheap_count(const RawheapWriter *writer)
@@ -164,7 +165,7 @@ uint32_t rawheap_id(RawheapWriter *writer, Word object)
     uint64_t low = 0, high = writer->table.count;
     while (low < high) {
         uint64_t middle = (low + high) / 2;
-        if ((uint32_t)spool_get(&writer->table, middle) < place_of(object))
+        if ((uint32_t)word_spool_get(&writer->table, middle) < place_of(object))
             low = middle + 1;
         else
             high = middle;
@@ -285,7 +286,7 @@ static bool is_named(const Output *out, int32_t place)
 {
     const RawheapWriter *writer = out->writer;
     return !out->style.version_2 || place < 0 ||
-           spool_get(&writer->words, (uint64_t)place) != writer->vm_classes[out->string_type].address;
+           word_spool_get(&writer->words, (uint64_t)place) != writer->vm_classes[out->string_type].address;
 }
 
 static void put_names(Output *out)
@@ -309,8 +310,8 @@ static void put_names(Output *out)
 static Entry read_entry(Output *out, uint64_t index)
 {
     const RawheapWriter *writer = out->writer;
-    uint64_t packed = spool_read_one(&out->table, index);
-    uint64_t end = index + 1 < writer->table.count ? (uint32_t)spool_read_one(&out->table, index + 1)
+    uint64_t packed = word_spool_read_one(&out->table, index);
+    uint64_t end = index + 1 < writer->table.count ? (uint32_t)word_spool_read_one(&out->table, index + 1)
                                                    : writer->words.count;
     Entry entry = {
         .place = (uint32_t)packed, .words = end - (uint32_t)packed, .type = (uint8_t)(packed >> 32)};
@@ -328,13 +329,14 @@ static void put_table(Output *out)
         bool hashed =
             out->style.hashes_in_ids && entry.type >= out->first_js_type && entry.type <= out->last_js_type;
         uint64_t id =
-            id_of(index) | (hashed ? spool_read_one(&out->words, entry.place + HASH_WORD) << 32 : 0);
+            id_of(index) | (hashed ? word_spool_read_one(&out->words, entry.place + HASH_WORD) << 32 : 0);
         put_address(out, address_of((int64_t)entry.place));
         if (out->style.version_2) {
             bool native = entry.type == out->native_type;
             put_number(out, entry.size, 4);
             put_number(out, id, 8);
-            put_number(out, native ? spool_read_one(&out->words, entry.place + BINDING_SIZE_WORD) : 0, 4);
+            put_number(out, native ? word_spool_read_one(&out->words, entry.place + BINDING_SIZE_WORD) : 0,
+                       4);
             put_number(out, entry.type, 4);
         } else {
             put_number(out, id, 8);
@@ -355,7 +357,7 @@ static void put_token(Output *out, Word word)
 static void put_data(Output *out)
 {
     for (uint64_t place = 0, count; (count = out->writer->words.count - place); place += count) {
-        const Word *words = spool_read(&out->words, place, &count);
+        const Word *words = word_spool_read(&out->words, place, &count);
         if (!out->style.version_2 && G_BYTE_ORDER == G_LITTLE_ENDIAN)
             put_bytes(out, words, count * 8);
         else

@@ -12,7 +12,7 @@ static void check(bool done)
         g_error("temporary file: %s", g_strerror(errno));
 }
 
-Spool spool_new(void)
+Spool word_spool_new(void)
 {
     g_autofree char *path = NULL;
     Spool spool = {.file = g_file_open_tmp("heaptui-spool-XXXXXX", &path, NULL),
@@ -21,7 +21,7 @@ Spool spool_new(void)
     return spool;
 }
 
-void spool_clear(Spool *spool)
+void word_spool_clear(Spool *spool)
 {
     close(spool->file);
     g_free(spool->tail);
@@ -36,7 +36,7 @@ static void spill(Spool *spool)
     spool->spilled += TAIL_WORDS / 2;
 }
 
-void spool_append(Spool *spool, const uint64_t *words, size_t count)
+void word_spool_append(Spool *spool, const uint64_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (spool->count - spool->spilled == TAIL_WORDS)
@@ -45,7 +45,7 @@ void spool_append(Spool *spool, const uint64_t *words, size_t count)
     }
 }
 
-uint64_t spool_get(const Spool *spool, uint64_t index)
+uint64_t word_spool_get(const Spool *spool, uint64_t index)
 {
     g_assert(index < spool->count);
     if (index >= spool->spilled)
@@ -55,7 +55,7 @@ uint64_t spool_get(const Spool *spool, uint64_t index)
     return word;
 }
 
-void spool_set(Spool *spool, uint64_t index, uint64_t word)
+void word_spool_set(Spool *spool, uint64_t index, uint64_t word)
 {
     g_assert(index < spool->count);
     if (index >= spool->spilled)
@@ -64,7 +64,7 @@ void spool_set(Spool *spool, uint64_t index, uint64_t word)
         check(pwrite(spool->file, &word, WORD, index * WORD) == WORD);
 }
 
-const uint64_t *spool_read(SpoolReader *reader, uint64_t index, uint64_t *count)
+const uint64_t *word_spool_read(SpoolReader *reader, uint64_t index, uint64_t *count)
 {
     const Spool *spool = reader->spool;
     if (index >= spool->spilled)

@@ -12,12 +12,12 @@ typedef struct {
 } Spool;
 
 /* Any failure to use the temporary file ends the program. */
-Spool spool_new(void);
-void spool_clear(Spool *spool);
+Spool word_spool_new(void);
+void word_spool_clear(Spool *spool);
 
-void spool_append(Spool *spool, const uint64_t *words, size_t count);
-uint64_t spool_get(const Spool *spool, uint64_t index);
-void spool_set(Spool *spool, uint64_t index, uint64_t word);
+void word_spool_append(Spool *spool, const uint64_t *words, size_t count);
+uint64_t word_spool_get(const Spool *spool, uint64_t index);
+void word_spool_set(Spool *spool, uint64_t index, uint64_t word);
 
 /* Reads a spool at ascending indexes. Start with {.spool = spool}. */
 typedef struct {
@@ -27,11 +27,11 @@ typedef struct {
 } SpoolReader;
 
 /* The words from `index` on; `count` is lowered to as many as are at hand, which is at least one. */
-const uint64_t *spool_read(SpoolReader *reader, uint64_t index, uint64_t *count);
+const uint64_t *word_spool_read(SpoolReader *reader, uint64_t index, uint64_t *count);
 
-static inline uint64_t spool_read_one(SpoolReader *reader, uint64_t index)
+static inline uint64_t word_spool_read_one(SpoolReader *reader, uint64_t index)
 {
-    return *spool_read(reader, index, &(uint64_t){1});
+    return *word_spool_read(reader, index, &(uint64_t){1});
 }
 
 #endif
