@@ -51,11 +51,13 @@ libheaptui_a_SOURCES += \
 	src/base/text.h \
 	src/commands/batch.c \
 	src/commands/batch.h \
+	src/commands/capture.c \
 	src/commands/command.h \
 	src/commands/complete.c \
 	src/commands/config.c \
 	src/commands/cut.c \
 	src/commands/destination.c \
+	src/commands/destination.h \
 	src/commands/dumps.c \
 	src/commands/handlers.h \
 	src/commands/help.c \
@@ -63,14 +65,19 @@ libheaptui_a_SOURCES += \
 	src/commands/line.c \
 	src/commands/progress.c \
 	src/commands/progress.h \
+	src/commands/rearrange.c \
 	src/commands/session.c \
 	src/commands/session.h \
 	src/commands/settings.c \
 	src/commands/settings.h \
+	src/commands/shell.c \
 	src/commands/show.c \
+	src/commands/subject.c \
 	src/commands/table.c \
 	src/commands/theme.c \
 	src/commands/theme.h \
+	src/commands/triage.c \
+	src/commands/write.c \
 	src/formats/ark_names.c \
 	src/formats/ark_names.h \
 	src/formats/formats.c \
@@ -124,15 +131,22 @@ libheaptui_a_SOURCES += \
 	src/tui/terminal.h \
 	src/tui/tui.c \
 	src/tui/tui.h \
+	src/views/breakdown_rows.c \
+	src/views/breakdown_rows.h \
+	src/views/cache.c \
+	src/views/calls.c \
+	src/views/chains.c \
 	src/views/classes.c \
 	src/views/common_rows.c \
 	src/views/common_rows.h \
 	src/views/diff.c \
 	src/views/dominators.c \
+	src/views/dumps.c \
 	src/views/explain.c \
-	src/views/files.c \
 	src/views/fix.c \
 	src/views/flame.c \
+	src/views/headings.c \
+	src/views/headings.h \
 	src/views/label.c \
 	src/views/label.h \
 	src/views/leak_groups.c \
@@ -143,8 +157,11 @@ libheaptui_a_SOURCES += \
 	src/views/listing.h \
 	src/views/object.c \
 	src/views/objects.c \
+	src/views/paths.c \
 	src/views/retainers.c \
+	src/views/roots.c \
 	src/views/source.c \
+	src/views/strings.c \
 	src/views/summary.c \
 	src/views/triage.c \
 	src/views/view.c \

@@ -123,7 +123,7 @@ bool view_is_stale(const Session *session, const View *view);
 /* Whether :filter hides any of its rows. */
 bool view_is_narrowed(const View *view);
 
-/* `@ID` or `@MARK`. */
+/* subject.c: `@ID` or `@MARK`. */
 Object find_object(Session *session, const char *word, GError **error);
 
 /* destination.c: prints listings to the file or standard output that the settings name. */

@@ -2,27 +2,25 @@
 #ifndef HEAPTUI_COMMANDS_HANDLERS_H
 #define HEAPTUI_COMMANDS_HANDLERS_H
 
-#include "base/draft.h"
 #include "commands/command.h"
 
-/* show.c */
-CommandFunction run_view, run_object_view, run_dominators, run_goto, run_fix, run_filter, run_sort, run_group,
-    run_mark;
+CommandFunction run_view;                                                       /* show.c */
+CommandFunction run_object_view, run_dominators, run_goto, run_fix, run_mark;   /* subject.c */
+CommandFunction run_filter, run_sort, run_group;                                /* rearrange.c */
+CommandFunction run_cut, run_uncut;                                             /* cut.c */
+CommandFunction run_set, run_setting, run_bind, run_leak_rule, run_ignore_leak; /* config.c */
+CommandFunction run_dumps, run_open, run_diff, run_cache;                       /* dumps.c */
+CommandFunction run_triage;                                                     /* triage.c */
+CommandFunction run_capture;                                                    /* capture.c */
+CommandFunction run_write, run_report, run_export;                              /* write.c */
+CommandFunction run_help;                                                       /* help.c */
+CommandFunction run_completion;                                                 /* shell.c */
 
-/* cut.c */
-CommandFunction run_cut, run_uncut;
+/* The call's arguments as a filter, interned; NULL if it has none. */
+const char *call_filter(const CommandCall *call);
 
-/* config.c */
-CommandFunction run_set, run_setting, run_bind, run_leak_rule, run_ignore_leak;
-
-/* dumps.c */
-CommandFunction run_dumps, run_open, run_diff, run_triage, run_capture, run_cache;
-
-/* destination.c */
-CommandFunction run_write, run_report, run_export;
-
-/* help.c and complete.c */
-CommandFunction run_help, run_completion;
+/* Gives the call a listing of the view that the explorer opens on. */
+bool call_show_home(Session *session, CommandCall *call, bool must_pick, GError **error);
 
 /* Gives the call a listing of a view, which may be NULL after an error. */
 bool call_show(Session *session, CommandCall *call, View *view, GError **error);

@@ -10,7 +10,7 @@
 
 static bool is_tree(const Listing *listing)
 {
-    return g_hash_table_size(listing->top->opened) > 0;
+    return listing->view->nested || g_hash_table_size(listing->top->opened) > 0;
 }
 
 static int append_to_string(const char *data, size_t size, void *string)

@@ -139,7 +139,6 @@ View *classes_view(const State *state, const Request *request, Task *task, GErro
                  grouping ? g_strconcat("Classes by ", request->group, NULL) : g_strdup("Classes"), columns);
     Histogram *histogram = view->data = g_new0(Histogram, 1);
     view->free_data = free_histogram;
-    view->empty = "No object passes the filter.";
     histogram->grouping = grouping;
     const Tree *tree = view_select(view, NULL, &histogram->members, task, error)
                            ? findings_tree(state->findings, TREE_DOMINATORS, task, error)

@@ -154,3 +154,15 @@ View *document_view(const State *state, const Request *request, char *title, cha
     }
     return view;
 }
+
+GPtrArray *routes_find(const State *state, const Request *request, size_t most, const Task *task)
+{
+    GPtrArray *routes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    if (!graph_reachable(state->graph, request->object))
+        return routes;
+    g_ptr_array_add(routes, route_to(state->paths, request->object, request->raw));
+    g_autoptr(WhatIf) what_if = most > 1 ? what_if_copy(state->paths) : NULL;
+    while (routes->len < most && !task_cancelled(task) && route_advance(what_if, request->object))
+        g_ptr_array_add(routes, route_to(&what_if->paths, request->object, request->raw));
+    return routes;
+}

@@ -18,6 +18,9 @@ Rows *object_rows(const View *view, GArray *objects);
 /* A row for each Step of a route, which is taken over, with the references to blame marked. */
 Rows *route_rows(const View *view, GArray *route);
 
+/* Up to `most` routes to the request's object, each of which needs a cut of its own. */
+GPtrArray *routes_find(const State *state, const Request *request, size_t most, const Task *task);
+
 /* Marks a row as one of the references to blame, unless it has a note already. */
 void row_mark_blame(Row *row, Blame blame, size_t step);
 

@@ -104,6 +104,7 @@ View *diff_view(const State *state, const Request *request, Task *task, GError *
     view->rows = rows_new(view, NULL, fill_change, NULL);
     view->rows->count = diff->leaks->len + diff->classes->len;
     view->to_json = to_json;
+    view->narrowable = true;
     view->empty = "Nothing changed.";
     g_autoptr(GString) titles = g_string_new(NULL);
     for (size_t i = 0; i < state->earlier->len; i++)

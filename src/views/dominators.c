@@ -244,7 +244,7 @@ View *dominators_view(const State *state, const Request *request, Task *task, GE
         return NULL;
     view->data = g_memdup2(&(Ownership){tree, names_merge_classes(state->heap)}, sizeof(Ownership));
     view->free_data = free_ownership;
-    view->empty = "No object passes the filter.";
+    view->nested = true;
     uint32_t position = request->object == NO_OBJECT ? 0 : tree_position(tree, request->object);
     if (position == tree->count) {
         view->rows = object_rows(view, g_array_append_val(objects_new(), request->object));

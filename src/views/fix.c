@@ -44,6 +44,7 @@ static View *view_of_fix(const State *state, const Request *request, const char 
     view->data = fix;
     view->free_data = (GDestroyNotify)fix_free;
     view->to_json = to_json;
+    view->nested = true;
     view->rows = table_new(view);
     view->rows->in_order = true;
     for (size_t i = 0; i < fix->cuts->len; i++) {

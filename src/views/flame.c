@@ -1,292 +1,33 @@
-/* The views of a breakdown: the flame chart, merged root paths, and sampled call stacks. */
-#include "base/text.h"
-#include "views/common_rows.h"
-#include "views/label.h"
+/* The flame chart: a tree of the objects merged by class, or sampled call stacks. */
+#include "views/breakdown_rows.h"
 #include "views/views.h"
 
-/* Rows start out open down to this part of the whole. */
-enum { OPEN_FROM_ONE_IN = 25, DEEPEST_OPEN = 16 };
-
-static const Column object_columns[] = {{CELL_RETAINED, "Size", "bytes"},
-                                        {CELL_SHARE, "Share", NULL, 2},
-                                        {CELL_NATIVE, "Native", "native_bytes", 1},
-                                        {CELL_COUNT, "Count", "count"},
-                                        {CELL_CLASS, NULL, "class"},
-                                        {CELL_NAME, "Class", "name"},
-                                        {CELL_ID, "Example", "id", 3},
-                                        {CELL_SOURCE, "Source", "source", 4},
-                                        {CELLS}};
-
-static const Column chain_columns[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
-                                       {CELL_NATIVE, "Native", "native_bytes", 1},
-                                       {CELL_COUNT, "Count", "count"},
-                                       {CELL_CLASS, NULL, "class"},
-                                       {CELL_NAME, "Chain", "name"},
-                                       {CELL_NOTE, "", "note", 2},
-                                       {CELL_ID, "Example", "id", 4},
-                                       {CELL_SOURCE, "Source", "source", 3},
-                                       {CELLS}};
-
-static const Column call_columns[] = {
-    {CELL_RETAINED, "Total", "bytes"},       {CELL_SHARE, "Share", NULL, 2},
-    {CELL_SHALLOW, "Self", "self_bytes", 1}, {CELL_COUNT, "Samples", "count"},
-    {CELL_NAME, "Function", "name"},         {CELLS}};
-
-static const Column call_change_columns[] = {{CELL_BYTES_CHANGE, "Change", "bytes"},
-                                             {CELL_COUNT_CHANGE, "Samples", "count"},
-                                             {CELL_NAME, "Function", "name"},
-                                             {CELLS}};
-
-/* Of a view of chains to some of the objects. */
-typedef struct {
-    Store *store;
-    Tree tree;
-    WhatIf *what_if;
-} Pruned;
-
-static void free_pruned(void *data)
-{
-    Pruned *pruned = data;
-    store_free(pruned->store);
-    what_if_free(pruned->what_if);
-    g_free(pruned);
-}
-
-typedef struct {
-    uint32_t share;
-    Object member; /* one that the chain leads to */
-    Mass mass;
-} Node;
-
-uint64_t flame_weight(const View *view, uint32_t share)
-{
-    Mass total = breakdown_share(view->breakdown, share)->total;
-    return view->request.by_count ? total.objects : mass_weight(total);
-}
-
-void flame_append_name(const View *view, uint32_t number, GString *out)
-{
-    const Share *share = breakdown_share(view->breakdown, number);
-    if (share->example == NO_OBJECT)
-        g_string_append(out, share->name ? share->name : "all");
-    else
-        names_append_title(&view->state->names, heap_class_id(view->state->heap, share->example), out);
-}
-
-static void name_link(const View *view, const Share *share, Row *row)
-{
-    GString *name = row->text[CELL_NAME];
-    row->step = route_step(view->state->paths, share->example, false);
-    row->reach = share->merged == 1 ? THIS_ONE : LIKE_TARGETS;
-    Link link = heap_link(view->state->heap, &row->step.hop);
-    if (share->merged > 1)
-        link = link_named(link.kind, link.name);
-    if (share->linked) {
-        label_link(view, link, name);
-        g_string_append(name, " → ");
-    }
-    if (share->merged == 1 || heap_role(view->state->heap, share->example) == ROLE_SCOPE)
-        label_object(view, share->example, name);
-    else
-        names_append_title(&view->state->names, heap_class_id(view->state->heap, share->example), name);
-    if (share->merged > 1)
-        g_string_append_printf(name, " × %s", figure_count(share->merged).text);
-}
-
-static void mark_chain(const View *view, const Node *node, Object example, Row *row)
-{
-    const State *state = view->state;
-    g_autoptr(GArray) route = route_to(
-        state->paths, bitset_has(state->paths->leaked, node->member) ? node->member : NO_OBJECT, false);
-    ClassId class = heap_class_id(state->heap, example);
-    for (size_t i = 0; i < route->len; i++)
-        if (heap_class_id(state->heap, g_array_index(route, Step, i).target) == class &&
-            i + 1 == breakdown_share(view->breakdown, node->share)->depth)
-            row_mark_blame(row, blame_route(state->paths, state->findings->tested, route), i);
-}
-
-static void fill_node(const Rows *rows, size_t index, Row *row)
-{
-    const View *view = rows->view;
-    const Node *node = rows_item(rows, Node, index);
-    const Share *share = breakdown_share(view->breakdown, node->share);
-    bool chains = !view->icicle && share->example != NO_OBJECT;
-    if (chains)
-        name_link(view, share, row);
-    else
-        flame_append_name(view, node->share, row->text[CELL_NAME]);
-    row_set_object(row, view, share->example);
-    if (chains && node->member != NO_OBJECT)
-        mark_chain(view, node, share->example, row);
-    row_set_mass(row, view, node->mass);
-    row_set(row, CELL_COUNT,
-            view->icicle && share->example != NO_OBJECT ? share->merged : share->total.objects);
-    row_set(row, CELL_SHALLOW, share->own.bytes);
-    row_set(row, CELL_BYTES_CHANGE, share->total.bytes);
-    row_set(row, CELL_COUNT_CHANGE, share->total.objects);
-    row_set(
-        row, CELL_SHARE,
-        (uint64_t)(10000.0 *
-                   MIN((double)flame_weight(view, node->share) / (double)MAX(flame_weight(view, 0), 1), 1)));
-    row->opens = share->child_count > 0;
-}
-
-void flame_load_row(const View *view, uint32_t share, Row *row)
-{
-    g_autoptr(GArray) one = g_array_new(false, false, sizeof(Node));
-    g_array_append_vals(one, &(Node){share, NO_OBJECT, breakdown_share(view->breakdown, share)->total}, 1);
-    row_load(row, &(Rows){.view = view, .fill = fill_node, .items = one}, 0);
-}
-
-/* What goes when all the members beneath a node go together. */
-static void weigh_members(const View *view, Node *node)
-{
-    const Pruned *pruned = view->data;
-    const Breakdown *breakdown = view->breakdown;
-    g_autoptr(GArray) tops = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GArray) members = objects_new();
-    for (uint32_t at = breakdown_share(breakdown, node->share)->last_position; at;
-         at = breakdown->earlier_position[at])
-        g_array_append_val(tops, at);
-    for (uint32_t i = tops->len, at = 0; i-- > 0;) {
-        uint32_t top = g_array_index(tops, uint32_t, i);
-        for (at = MAX(at, top); at < tree_end(&pruned->tree, top); at++)
-            if (tree_is_member(&pruned->tree, at))
-                g_array_append_val(members, pruned->tree.object[at]);
-    }
-    node->member = members->len ? g_array_index(members, Object, 0) : NO_OBJECT;
-    node->mass = what_if_weigh(pruned->what_if, (const Object *)(void *)members->data, members->len);
-}
-
-static int compare_nodes(const void *left, const void *right)
-{
-    return ORDER(mass_weight(((const Node *)right)->mass), mass_weight(((const Node *)left)->mass));
-}
-
-static RowOpener open_node;
-
-static Rows *node_rows(const View *view, const Node *parent, const Task *task)
-{
-    const Share *share = breakdown_share(view->breakdown, parent->share);
-    const Pruned *pruned = view->data;
-    bool exact = pruned && pruned->what_if;
-    GArray *nodes = g_array_new(false, false, sizeof(Node));
-    for (uint32_t i = 0; i < share->child_count && !task_cancelled(task); i++) {
-        uint32_t child = breakdown_child(view->breakdown, parent->share, i);
-        Node node = {child, NO_OBJECT, breakdown_share(view->breakdown, child)->total};
-        if (exact && parent->share && node.mass.objects == share->total.objects)
-            node = (Node){child, parent->member, parent->mass};
-        else if (exact)
-            weigh_members(view, &node);
-        if (node.mass.objects || node.mass.bytes)
-            g_array_append_val(nodes, node);
-    }
-    if (exact)
-        g_array_sort(nodes, compare_nodes);
-    Rows *rows = rows_new(view, nodes, fill_node, open_node);
-    int64_t least =
-        (int64_t)(view->request.by_count ? flame_weight(view, 0)
-                                         : mass_weight(breakdown_share(view->breakdown, 0)->total)) /
-        OPEN_FROM_ONE_IN;
-    while (rows->open_first < nodes->len && share->depth < DEEPEST_OPEN &&
-           (exact || (int64_t)flame_weight(view, rows_item(rows, Node, rows->open_first)->share) > least))
-        rows->open_first++;
-    return rows;
-}
-
-static Rows *open_node(const Rows *rows, size_t index, Task *task)
-{
-    return node_rows(rows->view, rows_item(rows, Node, index), task);
-}
-
-static View *show_breakdown(View **view, const Task *task)
-{
-    if (!(*view)->breakdown)
-        return NULL;
-    (*view)->rows = node_rows(*view, &(Node){0}, task);
-    return g_steal_pointer(view);
-}
-
-/* The whole tree, or if that leaves anything out, one pruned to the selected objects. */
-static const Tree *tree_for(View *view, TreeKind kind, const Bitset *selected, Task *task, GError **error)
-{
-    const State *state = view->state;
-    bool whole = true;
-    for (Object object = 0; selected && whole && object < state->heap->count; object++)
-        whole = bitset_has(selected, object) || !graph_reachable(state->graph, object);
-    if (whole)
-        return findings_tree(state->findings, kind, task, error);
-    Pruned *pruned = view->data = g_new0(Pruned, 1);
-    view->free_data = free_pruned;
-    pruned->store = store_new(NULL, NULL);
-    return findings_pruned_tree(state->findings, kind, selected, &pruned->tree, pruned->store, task, error)
-               ? &pruned->tree
-               : NULL;
-}
-
-static View *calls_of(const State *state, const Request *request, bool icicle, const Task *task)
-{
-    const Heap *baseline = state->earlier->len ? ((const State *)state->earlier->pdata[0])->heap : NULL;
-    char *title =
-        g_strdup_printf("%s%s, by %s", icicle ? "Flame" : "Calls", request->bottom_up ? ", bottom up" : "",
-                        request->by_count ? "count" : "bytes");
-    g_autoptr(View) view = view_new(state, request, title, baseline ? call_change_columns : call_columns);
-    view->icicle = icicle;
-    view->breakdown =
-        breakdown_of_calls(state->heap, baseline, (CallOrder){request->bottom_up, request->by_count, icicle});
-    view_note(view, "Sampled bytes: %s.", heap_name(state->heap, state->heap->facts.calls_are));
-    if (baseline)
-        view_note(view, "%s since %s.", icicle ? "Growth" : "Change",
-                  ((const State *)state->earlier->pdata[0])->title);
-    return show_breakdown(&view, task);
-}
-
-View *calls_view(const State *state, const Request *request, Task *task, GError **error)
-{
-    if (heap_has(state->heap, HAS_CALLS))
-        return calls_of(state, request, false, task);
-    error_set(error, "%s has no call stacks", state->title);
-    return NULL;
-}
+static const Column columns[] = {{CELL_RETAINED, "Size", "bytes"},
+                                 {CELL_SHARE, "Share", NULL, 2},
+                                 {CELL_NATIVE, "Native", "native_bytes", 1},
+                                 {CELL_COUNT, "Count", "count"},
+                                 {CELL_CLASS, NULL, "class"},
+                                 {CELL_NAME, "Class", "name"},
+                                 {CELL_ID, "Example", "id", 3},
+                                 {CELL_SOURCE, "Source", "source", 4},
+                                 {CELLS}};
 
 View *flame_view(const State *state, const Request *request, Task *task, GError **error)
 {
     if (!heap_has(state->heap, HAS_OBJECTS))
-        return calls_of(state, request, true, task);
+        return call_stacks_view(state, request, true, task);
     bool by_paths = g_strcmp0(request->by, "paths") == 0;
-    g_autoptr(View) view =
-        view_new(state, request, g_strdup(by_paths ? "Flame, by shortest paths" : "Flame, by dominators"),
-                 object_columns);
+    g_autoptr(View) view = view_new(
+        state, request, g_strdup(by_paths ? "Flame, by shortest paths" : "Flame, by dominators"), columns);
     auto_pages Bitset *selected = NULL;
     if (!view_select(view, NULL, &selected, task, error))
         return NULL;
     /* By dominators, an object is selected together with all that it owns. */
     auto_pages Bitset *owned =
         selected && !by_paths ? tree_beneath(state->heap, state->graph->dominator, selected) : NULL;
-    const Tree *tree = tree_for(view, by_paths ? TREE_SHORTEST_PATHS : TREE_DOMINATORS,
-                                owned ? owned : selected, task, error);
+    const Tree *tree = view_tree(view, by_paths ? TREE_SHORTEST_PATHS : TREE_DOMINATORS,
+                                 owned ? owned : selected, task, error);
     view->icicle = true;
-    view->empty = "No object passes the filter.";
-    view->breakdown = tree ? breakdown_of_tree(state->heap, tree, NULL, by_paths, task, error) : NULL;
-    return show_breakdown(&view, task);
-}
-
-View *chains_view(const State *state, const Request *request, Task *task, GError **error)
-{
-    bool of_leaks = !request->filter && state->uncut->member_count > 0;
-    g_autoptr(View) view = view_new(state, request,
-                                    g_strdup(of_leaks          ? "Chains to the leaks"
-                                             : request->filter ? "Chains"
-                                                               : "Heaviest chains"),
-                                    chain_columns);
-    auto_pages Bitset *selected = NULL;
-    const Bitset *candidates = of_leaks ? state->paths->leaked : NULL;
-    if (!view_needs_objects(state, error) || !view_select(view, candidates, &selected, task, error))
-        return NULL;
-    const Tree *tree = tree_for(view, TREE_BEST_PATHS, selected ? selected : candidates, task, error);
-    if (view->data)
-        ((Pruned *)view->data)->what_if = what_if_copy(state->paths);
-    view->empty = "No reachable object passes the filter.";
-    view->breakdown = tree ? breakdown_of_tree(state->heap, tree, state->paths, false, task, error) : NULL;
-    return show_breakdown(&view, task);
+    return view_show_breakdown(
+        &view, tree ? breakdown_of_tree(state->heap, tree, NULL, by_paths, task, error) : NULL, task);
 }

@@ -77,7 +77,7 @@ static void find_causes(LeakGroups *groups, WhatIf *what_if, const Task *task)
     g_array_sort(groups->causes, compare_causes);
 }
 
-LeakGroups *leak_groups_new(const View *view, bool causes, Task *task, GError **error)
+LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error)
 {
     const Findings *findings = view->state->findings;
     auto_pages Bitset *selected = NULL;

@@ -19,7 +19,7 @@ typedef struct {
     Mass mass;
 } LeakGroups;
 
-LeakGroups *leak_groups_new(const View *view, bool causes, Task *task, GError **error);
+LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error);
 void leak_groups_free(void *groups);
 
 static inline const Cluster *groups_cluster(const LeakGroups *groups, size_t index)

@@ -207,6 +207,7 @@ View *leaks_view(const State *state, const Request *request, Task *task, GError 
     view->rows->count = (causes ? groups->causes : groups->clusters)->len;
     view->rows->open_first = causes || request->printing ? view->rows->count : 0;
     view->to_json = leaks_to_json;
+    view->nested = true;
     note_verdict(view);
     view_note_context(view, true);
     if (request->printing || groups->members->len == 0)

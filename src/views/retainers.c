@@ -1,11 +1,10 @@
-/* Who holds an object, as a tree that starts out open along one path to a root; and its paths side by side.
- */
+/* Who holds an object, as a tree that starts out open along one path to a root. */
 #include "base/text.h"
 #include "views/common_rows.h"
 #include "views/label.h"
 #include "views/views.h"
 
-enum { GROUP_FROM = 6, MOST_OWNERS = 16, MOST_PATHS = 20 };
+enum { GROUP_FROM = 6, MOST_OWNERS = 16 };
 
 static const Column columns[] = {{CELL_NAME, "Retainer", "name"},
                                  {CELL_CLASS, NULL, "class"},
@@ -250,66 +249,19 @@ static Rows *open_subject(const Rows *rows, size_t index, Task *task)
                          NO_CLASS, task);
 }
 
-/* Up to `most` routes to the request's object, each of which needs a cut of its own. */
-static GPtrArray *find_routes(const State *state, const Request *request, size_t most, const Task *task)
-{
-    GPtrArray *routes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    if (!graph_reachable(state->graph, request->object))
-        return routes;
-    g_ptr_array_add(routes, route_to(state->paths, request->object, request->raw));
-    g_autoptr(WhatIf) what_if = most > 1 ? what_if_copy(state->paths) : NULL;
-    while (routes->len < most && !task_cancelled(task) && route_advance(what_if, request->object))
-        g_ptr_array_add(routes, route_to(&what_if->paths, request->object, request->raw));
-    return routes;
-}
-
 View *retainers_view(const State *state, const Request *request, Task *task, GError **error)
 {
     (void)error;
-    g_autoptr(GPtrArray) routes = find_routes(state, request, request->path + 1, task);
+    g_autoptr(GPtrArray) routes = routes_find(state, request, request->path + 1, task);
     size_t path = request->path < routes->len ? request->path : 0;
     View *view =
         view_new(state, request,
                  path ? g_strdup_printf("Retainers, path %zu", path + 1) : g_strdup("Retainers"), columns);
     view->request.path = path;
+    view->nested = true;
     view->data = routes->len ? g_array_ref(routes->pdata[path]) : g_array_new(false, false, sizeof(Step));
     view->free_data = (GDestroyNotify)g_array_unref;
     view->rows = rows_new(view, NULL, fill_subject, open_subject);
     view->rows->count = view->rows->open_first = 1;
-    return view;
-}
-
-static json_t *paths_to_json(const View *view, size_t limit)
-{
-    const GPtrArray *routes = view->data;
-    json_t *paths = json_array();
-    for (size_t i = 0; i < MIN(routes->len, limit); i++)
-        json_array_append_new(paths, json_pack("{so}", "hops", json_of_route(view, routes->pdata[i])));
-    return json_pack("{so so}", "id", json_of_id(view, view->request.object), "paths", paths);
-}
-
-View *paths_view(const State *state, const Request *request, Task *task, GError **error)
-{
-    (void)error;
-    View *view = view_new(state, request, NULL, columns);
-    g_array_index(view->columns, Column, 0).title = "Path";
-    GString *title = g_string_new("Paths to ");
-    label_object_with_id(view, request->object, title);
-    view->title = g_string_free(title, false);
-    const GPtrArray *routes = view->data = find_routes(state, request, MOST_PATHS, task);
-    view->free_data = (GDestroyNotify)g_ptr_array_unref;
-    view->rows = table_new(view);
-    view->to_json = paths_to_json;
-    view->empty = "No path from a root: the object is garbage.";
-    for (size_t i = 0; i < routes->len; i++) {
-        Row *row = table_add(view->rows);
-        g_string_printf(row->text[CELL_NAME], "Path %zu: ", i + 1);
-        label_holder(view, state->paths, routes->pdata[i], row->text[CELL_NAME]);
-        row->tone = TONE_HEADING;
-        row->object = request->object;
-        table_nest(view->rows, g_array_ref(routes->pdata[i]));
-    }
-    if (routes->len == MOST_PATHS)
-        view_note(view, "These are the first %d paths; `retainers` shows every holder.", MOST_PATHS);
     return view;
 }

@@ -83,13 +83,15 @@ bool view_needs_objects(const State *state, GError **error)
                    state->title);
 }
 
-bool view_select(const View *view, const Bitset *candidates, Bitset **selected, Task *task, GError **error)
+bool view_select(View *view, const Bitset *candidates, Bitset **selected, Task *task, GError **error)
 {
     const char *filters[] = {view->request.filter, view->request.narrowing};
     *selected = NULL;
+    view->narrowable = true;
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
         if (!filters[i])
             continue;
+        view->empty = "No object passes the filter.";
         auto_pages Bitset *wider = g_steal_pointer(selected);
         if (!(*selected = state_select(view->state, filters[i], wider ? wider : candidates, task, error)))
             return false;

@@ -112,6 +112,9 @@ struct View {
     GPtrArray *notes;  /* sentences that go above the rows */
     const char *empty; /* what to say if there are no rows */
 
+    bool nested;     /* its printed rows have rows beneath them, so data formats give each a depth */
+    bool narrowable; /* :filter applies to it */
+
     /* Optional. */
     json_t *(*to_json)(const View *view, size_t limit); /* in place of a list of rows */
     char *document;       /* the rows are its lines, and it is printed as it is */
@@ -143,7 +146,7 @@ bool view_needs_objects(const State *state, GError **error);
 
 /* Sets `selected` to the objects that pass the request's filters, among the candidates; or to NULL if it has
  * none. */
-bool view_select(const View *view, const Bitset *candidates, Bitset **selected, Task *task, GError **error);
+bool view_select(View *view, const Bitset *candidates, Bitset **selected, Task *task, GError **error);
 
 /* Takes the items over, which may be NULL; if not, there is a row for each. */
 Rows *rows_new(const View *view, GArray *items, RowFiller *fill, RowOpener *open);
