@@ -23,10 +23,10 @@ static bool is_tracked_reference(const Load *load, Node node)
 static void drop_unwritten_edges(Load *load)
 {
     uint64_t edge = 0, excess = load->edges_claimed - MIN(load->edges_claimed, load->edge_count);
-    for (Node node = 0; node < load->node_count && excess; edge += load->first[++node]) {
-        if (load->first[node + 1] == 1 && is_tracked_reference(load, node) &&
+    for (Node node = 0; node < load->node_count && excess; edge += load->first[node++]) {
+        if (load->first[node] == 1 && is_tracked_reference(load, node) &&
             (edge >= load->edge_count || edge_word(load, (RefId)edge) != ARK_HANDLE_TARGET)) {
-            load->first[node + 1] = 0;
+            load->first[node] = 0;
             excess--;
         }
     }
@@ -112,7 +112,9 @@ static GArray *unwrap_static_arrays(const Load *load)
         return pairs;
     for (Node node = 1; node < load->node_count; node++) {
         Node inner = only_target(load, node, load->types[node] == NODE_ARRAY ? V8_BUFFER : V8_VALUE);
-        if (load->codes[node] && load->codes[inner]) {
+        if (inner == load->node_count)
+ continue;
+ if (load->codes[node] && load->codes[inner]) {
             load->codes[node] = load->codes[inner];
         } else if (!load->codes[node] && load->codes[inner] && load->types[node] == NODE_ARRAY &&
                    load->types[inner] == NODE_ARRAY) {
@@ -263,26 +265,25 @@ static void describe(const Ark *ark, bool numbers)
 {
     const Load *load = ark->load;
     Builder *builder = load->builder;
-    bool carried = ark->runtime;
+    bool carried = ark->runtime, values = ark->primitives || load->types[load->nodes[0]] == NODE_CLASS;
     for (Object object = 0; object < builder->count && !carried; object++)
         carried = load->ids[load->nodes[object]] != 3 + 2 * (uint64_t)object;
     builder->facts.format =
         builder_text(builder, ark->runtime ? "Ark heapsnapshot" : "Ark heapsnapshot (translated)");
     builder->facts.advice = builder_text(builder, ARK_ADVICE);
-    builder->facts.has |= HAS_OBJECTS | (ark->primitives ? HAS_VALUES : 0) |
+    builder->facts.has |= HAS_OBJECTS | (values ? HAS_VALUES : 0) |
                           (ark->named_properties ? HAS_FIELD_NAMES : 0) |
                           (carried && !builder->facts.exhausted ? HAS_LASTING_IDS : 0);
     if (load->document.cut_short)
         return;
     if (!ark->named_properties)
         builder_limit(builder, "This file has no property names.");
-    if (!ark->primitives)
+    if (!values)
         builder_limit(builder, "This file has no booleans or numbers.");
     else if (!ark->runtime || !numbers)
         builder_limit(builder, "This file has booleans, but not the values of numbers.");
-    builder_limit(
-        builder,
-        "Ark's JSON has no names of captured variables, and omits some of the runtime's own references.");
+    builder_limit(builder, "Ark's JSON has no names of captured variables. It omits some of the runtime's "
+                           "own references, so what only those hold is missing or seems unreachable.");
 }
 
 static bool read_ark(Load *load, GError **error)

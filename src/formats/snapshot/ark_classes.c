@@ -151,12 +151,27 @@ static Class with_role(const Class *name, Class otherwise, Role role)
     return class;
 }
 
+/* A native function is called by its `name` property. 0 if the file lacks the text. */
+static NameId native_name(const Naming *naming, Node function)
+{
+    Node string = follow(naming, function, WORD_NAME);
+    return ark_kind(naming->ark, string) == KIND_STRING
+               ? builder_text(naming->builder, load_text(naming->load, naming->load->names[string]))
+               : 0;
+}
+
 static Class name_object(Naming *naming, Node node, Class class)
 {
     Role role = class.role;
     const Class *name = own_name(naming, node);
+    Node function = role == ROLE_FUNCTION
+                        ? node
+                        : GPOINTER_TO_UINT(g_hash_table_lookup(naming->constructors, GUINT_TO_POINTER(node)));
+    NameId native = function && !name ? native_name(naming, function) : 0;
+    class.name = native ? native : class.name;
     if (role == ROLE_FUNCTION)
-        return with_role(name, class, name && bitset_has(naming->classes, node) ? ROLE_CLASS : ROLE_FUNCTION);
+        return with_role(name, class,
+                         (name || native) && bitset_has(naming->classes, node) ? ROLE_CLASS : ROLE_FUNCTION);
     ClassId inherited =
         role == ROLE_GLOBAL ? NO_CLASS : lineage_class(&naming->lineage, prototype_of(naming, node));
     if (bitset_has(naming->prototypes, node) ||
@@ -197,9 +212,11 @@ static void classify_all(Naming *naming)
         uint64_t shape = type->type.js_object && span.begin < span.end ? edge_node(load, span.begin) : 0;
         RecentClass *known = recent_class(recent, shape << 32 | naming->ark->type_of[node],
                                           type->named ? load->names[node] : 0);
-        if (!known->filled)
+        if (!known->filled) {
             known->class = classify(naming, node);
-        known->filled = true;
+            /* Native functions that share a node's name have names of their own. */
+            known->filled = type->type.role != ROLE_FUNCTION || own_name(naming, node);
+        }
         load->builder->class_ids[object] = known->class;
     }
 }

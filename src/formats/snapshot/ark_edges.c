@@ -38,7 +38,7 @@ static Meaning bound_meaning(Walk *walk, Word word)
         walk->had_arguments = true;
         return target_meaning(walk, SAID_BOUND_ARGUMENTS);
     }
-    if (walk->mislabelled && (binding || word == WORD_OTHER))
+    if (walk->mislabelled && (binding || word == WORD_OTHER || word == WORD_NAME))
         walk->stage = PAST_THE_END;
     if (!binding || walk->mislabelled)
         return (Meaning){0};
@@ -53,7 +53,7 @@ static Meaning field_meaning(Walk *walk, Word word, uint32_t label, Node target)
     if (type->role == ROLE_FUNCTION && word == ARK_SCOPE)
         return (Meaning){ark_kind(walk->ark, target) == KIND_SCOPE ? LINK_SCOPE | EDGE_SHOWN : LINK_SCOPE,
                          NO_LABEL};
-    if (type->kind == KIND_PROXY && word == ARK_TARGET)
+    if ((type->kind == KIND_PROXY || type->kind == KIND_WEAK_REF) && word == ARK_TARGET)
         return target_meaning(walk, SAID_TARGET);
     if (type->kind == KIND_PROMISE && word == ARK_REACTIONS)
         return (Meaning){LINK_REACTION | EDGE_SHOWN, NO_LABEL};
@@ -65,9 +65,8 @@ static Meaning field_meaning(Walk *walk, Word word, uint32_t label, Node target)
         walk->stage = walk->ark->runtime ? IN_ENTRIES : walk->stage;
         return (Meaning){EDGE_CONTENTS | EDGE_NAMED, label};
     }
-    bool telling = (type->kind == KIND_OBJECT || type->kind == KIND_PROMISE || type->kind == KIND_PROXY ||
-                    type->kind == KIND_SYMBOL) &&
-                   word != ARK_HASH_FIELD && word != ARK_HASH &&
+    bool telling = type->role != ROLE_FUNCTION && type->role != ROLE_BOUND && type->role != ROLE_MODULE &&
+                   type->kind != KIND_ARRAY && word != ARK_HASH_FIELD && word != ARK_HASH &&
                    code_is_object(walk->ark->load->codes[target]);
     return (Meaning){LINK_INTERNAL | EDGE_NAMED | (telling ? EDGE_SHOWN : 0), label};
 }
@@ -212,6 +211,8 @@ static void rewrite_object(Ark *ark, Object object)
                           : word & WORD_NUMBER
                               ? (Meaning){LINK_INTERNAL, word & ~WORD_NUMBER}
                               : field_meaning(&walk, word, load->edges.label[edge], edge_node(load, edge));
+        if (ark_kind(ark, edge_node(load, edge)) == KIND_NATIVE_ACCESSOR)
+            meaning.kind &= ~EDGE_SHOWN;
         edge_rewrite(load, edge, meaning.kind, meaning.label, marks);
         unsigned kind = meaning.kind & EDGE_KINDS;
         /* The prototype is held by the hidden class, and an entry by the table. */

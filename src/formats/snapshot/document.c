@@ -170,7 +170,7 @@ bool document_parse(const Document *document, ArrayName array, const char *key, 
         if (field < 0 && !wanted->optional)
             return failure(error, "is corrupt: its header has no \"%s\" among its %s", wanted->name, key);
         if (field >= 0) {
-            columns[field] = (Column){pages_alloc(*count + 1, wanted->size), wanted->size, wanted->divisor};
+            columns[field] = (Column){pages_alloc(*count + 2, wanted->size), wanted->size, wanted->divisor};
             memcpy(wanted->column, &columns[field].items, sizeof(void *));
         }
     }

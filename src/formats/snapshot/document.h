@@ -53,7 +53,7 @@ typedef struct {
 } WantedField;
 
 /* Parses an array whose fields the list `key` names. `wanted` ends with a NULL name. Each column has room for
- * one more than the `count` of records. */
+ * two more than the `count` of records. */
 bool document_parse(const Document *document, ArrayName array, const char *key, const WantedField *wanted,
                     uint64_t *count, Task *task, GError **error);
 

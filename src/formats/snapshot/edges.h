@@ -58,6 +58,9 @@ enum {
 
 #define NO_LABEL UINT32_MAX
 
+/* In place of the text of a concatenated string that is nothing but a half of another. */
+#define INNER_ROPE UINT32_MAX
+
 typedef struct {
     uint8_t *kind;
     uint32_t *label, *target;

@@ -24,7 +24,10 @@ static void read_facts(const Load *load, const json_t *ours)
     const char *format = json_string_value(json_object_get(ours, "format"));
     builder->facts.format = builder_text(builder, "heaptui heapsnapshot");
     builder->facts.has = (uint32_t)json_integer_value(json_object_get(ours, "has")) & ~HAS_CALLS;
-    builder->facts.incomplete |= json_integer_value(json_object_get(ours, "incomplete")) != 0;
+    if (json_integer_value(json_object_get(ours, "incomplete"))) {
+        builder->facts.incomplete = true;
+        builder_limit(builder, "Cut short: the dump that this was exported from was not whole.");
+    }
     builder->facts.exhausted = name_of_json(load, json_object_get(ours, "exhausted"));
     builder->facts.advice = name_of_json(load, json_object_get(ours, "advice"));
     builder_note(builder, "Exported from", "%s", format ? format : "");

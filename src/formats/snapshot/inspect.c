@@ -2,7 +2,7 @@
 
 #include "formats/snapshot/string_table.h"
 
-enum { RANK_BLOCK = 64, MOST_PROXIES = 8 };
+enum { RANK_BLOCK = 64, MOST_PROXIES = 8, INNER_ROPE_STEPS = 32, REPEATED_HALVES = 4096 };
 
 typedef struct {
     const Heap *heap;
@@ -355,17 +355,19 @@ void snapshot_outline(const Heap *heap, Object object, Outline *outline)
     }
 }
 
-/* A concatenated string has no text of its own, and shows its two halves. Work is bounded by the limit and by
- * the heap's size, whatever the halves lead to. */
+/* A concatenated string has no text of its own, and shows its two halves. Appending in a loop makes a chain
+ * of them, so one that only another holds gives up early, lest reading all strings take quadratic time. */
 bool snapshot_text(const Heap *heap, Object object, size_t limit, GString *out)
 {
     const Index *index = heap->reader_state;
     g_autoptr(GArray) pending = NULL;
     size_t start = out->len;
-    for (uint64_t steps = heap->count + 4 * MIN(limit, G_MAXINT); steps > 0; steps--) {
+    size_t steps =
+        index->details[object] == INNER_ROPE ? INNER_ROPE_STEPS : (size_t)heap->count + REPEATED_HALVES;
+    for (; steps > 0; steps--) {
         if (object >= heap->count || heap_role(heap, object) != ROLE_STRING)
             break;
-        if (index->details[object]) {
+        if (index->details[object] && index->details[object] != INNER_ROPE) {
             strings_decode(&index->strings, index->details[object] - 1, limit - (out->len - start), out);
             if (!pending || pending->len == 0 || out->len - start >= limit)
                 return true;

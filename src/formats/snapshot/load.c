@@ -47,19 +47,17 @@ static void translate_types(const Document *document, const char *key, const cha
 static bool parse_nodes(Load *load, GError **error)
 {
     const Document *document = &load->document;
-    auto_pages uint32_t *counts = NULL;
+
     bool traced = document->arrays[ARRAY_TRACE_FUNCTIONS].count > 0;
-    const WantedField fields[] = {
-        {"type", &load->types, 1},
-        {"name", &load->names, 4},
-        {"id", &load->ids, 8},
-        {"self_size", &load->sizes, 8},
-        {"edge_count", &counts, 4},
-        {document_position(document, "node_fields", "native_size") < 0 ? "detachedness" : "",
-         &load->detachedness, 1, .optional = true},
-        {"native_size", &load->native_sizes, 8, .optional = true},
-        {traced ? "trace_node_id" : NULL, &load->traces, 4, .optional = true},
-        {0}};
+    const WantedField fields[] = {{"type", &load->types, 1},
+                                  {"name", &load->names, 4},
+                                  {"id", &load->ids, 8},
+                                  {"self_size", &load->sizes, 8},
+                                  {"edge_count", &load->first, 4},
+                                  {"detachedness", &load->detachedness, 1, .optional = true},
+                                  {"native_size", &load->native_sizes, 8, .optional = true},
+                                  {traced ? "trace_node_id" : NULL, &load->traces, 4, .optional = true},
+                                  {0}};
     uint64_t count;
     if (!document_parse(document, ARRAY_NODES, "node_fields", fields, &count, load->task, error))
         return false;
@@ -72,13 +70,12 @@ static bool parse_nodes(Load *load, GError **error)
     load->node_count = (Node)count;
     load->codes = pages_new(Code, count + 1);
     load->codes[count] = CODE_UNKNOWN;
-    load->first = pages_new(RefId, count + 2);
+
     uint8_t types[UINT8_MAX + 1];
     translate_types(document, "node_types", node_type_names, NODE_OTHER, types);
     for (Node node = 0; node < count; node++) {
         load->types[node] = types[load->types[node]];
-        load->first[node + 1] = counts[node];
-        load->edges_claimed += counts[node];
+        load->edges_claimed += load->first[node];
     }
     load->types[count] = NODE_OTHER;
     load->names[count] = UINT32_MAX;
@@ -107,9 +104,10 @@ static bool parse_edges(Load *load, GError **error)
 static bool place_edges(Load *load, GError **error)
 {
     uint64_t claimed = 0;
-    for (Node node = 0; node <= load->node_count; node++) {
-        claimed += load->first[node + 1];
-        load->first[node + 1] = (RefId)MIN(claimed, load->edge_count);
+    for (Node node = 0; node <= load->node_count + 1; node++) {
+        uint32_t count = load->first[node];
+        load->first[node] = (RefId)MIN(claimed, load->edge_count);
+        claimed += count;
     }
     load->edges_claimed = claimed;
     if (claimed != load->edge_count && !load->document.cut_short)
@@ -285,6 +283,9 @@ static bool run_steps(Load *load, Bytes file, MendFunction *mend, DialectFunctio
         document->string_starts = pages_new(uint64_t, 0);
     if (!read(load, error) || !task_check(load->task, error))
         return false;
+    g_clear_pointer(&load->names, pages_free);
+    g_clear_pointer(&load->codes, pages_free);
+    pages_free((void *)g_steal_pointer(&load->owners));
 
     auto_pages _Atomic uint8_t *uses = pages_new(_Atomic uint8_t, said(load, SAID_COUNT) + 1);
     if (!builder_scan(load->builder, load->edge_count, scan_references, &(Scan){load, uses}, load->task,

@@ -83,7 +83,7 @@ typedef struct {
     GString *scratch;
 } Load;
 
-/* Mends the counts of edges, which stand in first[node + 1], if it can. May be NULL. */
+/* Mends the counts of edges, which stand in first[node], if it can. May be NULL. */
 typedef void MendFunction(Load *load);
 typedef bool DialectFunction(Load *load, GError **error);
 

@@ -170,8 +170,12 @@ static void fill_column(Column column, uint64_t record, Bytes text, size_t base,
             *item++ = (uint8_t)MIN(number, UINT8_MAX);
         }
     } else if (column.size == 8) {
-        for (uint64_t *item = (uint64_t *)column.items + record; end < last; end += stride)
-            *item++ = number_before(text, base + *end);
+        /* Pages that would hold nothing but zeros are never touched. */
+        for (uint64_t *item = (uint64_t *)column.items + record; end < last; end += stride, item++) {
+            uint64_t number = number_before(text, base + *end);
+            if (number)
+                *item = number;
+        }
     } else if (!column.divisor) {
         for (uint32_t *item = (uint32_t *)column.items + record; end < last; end += stride) {
             uint64_t number = number_before(text, base + *end);

@@ -38,3 +38,10 @@ libheaptui_a_SOURCES += \
 	src/formats/snapshot/write_text.c \
 	src/formats/snapshot/write_text.h
 EMBEDDED += config/dom.rules
+libtestsupport_a_SOURCES += \
+	tests/support/snapshot_samples.c \
+	tests/support/snapshot_writer.c \
+	tests/support/snapshot_writer.h
+UNIT_TESTS += tests/unit/snapshot tests/unit/snapshot_corpus
+SCRIPT_TESTS += tests/cli/snapshot.sh
+TEST_TOOLS += tests/tools/make-snapshot

@@ -36,7 +36,7 @@ static void pair_sorted(const Load *load, Span own, LinkKind kind, Span slots, T
 }
 
 /* Goes backwards, since properties that lie in the object itself come first and have no twin. The function
- * takes one of each pair out of the search. */
+ * takes each slot out of the search. */
 void storage_pair_twins(const Load *load, Span own, LinkKind kind, Span slots, TwinFunction *function)
 {
     const Edges *edges = &load->edges;
@@ -57,10 +57,8 @@ void storage_pair_twins(const Load *load, Span own, LinkKind kind, Span slots, T
     }
     for (RefId slot = slots.end; slot-- > slots.begin;) {
         for (RefId edge = own.end; edge-- > own.begin && is_slot(edges, slot);) {
-            if (is_own(edges, edge, kind) && edge_code(edges, edge) == edge_code(edges, slot)) {
+            if (is_own(edges, edge, kind) && edge_code(edges, edge) == edge_code(edges, slot))
                 function(load, edge, slot);
-                break;
-            }
         }
     }
 }

@@ -35,7 +35,8 @@ static inline bool edge_is_slot(const Edges *edges, RefId edge)
 }
 
 /* Writers give an object's properties and elements twice: as its own edges, and as slots of its storage.
- * Calls `function` for each reference of this kind among `own`, with a slot that has the same target. */
+ * Calls `function` for each reference of this kind among `own`, with a slot that has the same target. It must
+ * release the slot or label it. */
 typedef void TwinFunction(const Load *load, RefId own, RefId slot);
 void storage_pair_twins(const Load *load, Span own, LinkKind kind, Span slots, TwinFunction *function);
 

@@ -94,15 +94,21 @@ static Class locate(const Naming *naming, Node node, Class class)
 static void find_prototypes(const Naming *naming)
 {
     const Load *load = naming->load;
+    auto_pages Bitset *seen = bitset_new(load->node_count);
     for (Node node = 0; node < load->node_count; node++) {
         if (load->types[node] != NODE_CLOSURE)
             continue;
         Node prototype = node_follow(load, node, BY_PROPERTY, V8_PROTOTYPE);
-        if (load->types[prototype] == NODE_OBJECT && !bitset_has(naming->special, prototype) &&
-            node_follow(load, prototype, BY_PROPERTY, WORD_CONSTRUCTOR) == node) {
-            g_hash_table_insert(naming->constructors, GUINT_TO_POINTER(prototype), GUINT_TO_POINTER(node));
+        if (load->types[prototype] != NODE_OBJECT || !bitset_claim(seen, prototype))
+            continue;
+        Node constructor = node_property(load, prototype, WORD_CONSTRUCTOR);
+        bool nameless = v8_is_named(load, constructor, "", true) && !naming->location_of[constructor];
+ if (load->types[constructor] == NODE_CLOSURE && !nameless &&
+            node_follow(load, constructor, BY_PROPERTY, V8_PROTOTYPE) == prototype) {
+            g_hash_table_insert(naming->constructors, GUINT_TO_POINTER(prototype),
+                                GUINT_TO_POINTER(constructor));
             bitset_add(naming->special, prototype);
-            bitset_add(naming->special, node);
+            bitset_add(naming->special, constructor);
         }
     }
 }
@@ -207,7 +213,9 @@ static Class name_system_object(const Naming *naming, Node node)
     const char *name = load_text(naming->load, naming->load->names[node]);
     if (g_str_equal(name, "system / JSProxy"))
         return class_named(naming, "Proxy", ROLE_PROXY);
-    if (g_strv_contains(storage_names, name))
+    /* Blink's containers are templates. */
+    if (g_strv_contains(storage_names, name) ||
+        (g_str_has_prefix(name, "blink::") && strchr(name, '<') && strstr(name, "Heap")))
         class.role = ROLE_STORAGE;
     else if (g_strv_contains((const char *const[]){"true", "false", "null", "undefined", NULL}, name))
         class.role = ROLE_VM;

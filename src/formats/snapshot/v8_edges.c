@@ -146,6 +146,9 @@ static void rewrite_object(const Rewriting *job, Object object)
         } else if (scripted) {
             kind |= EDGE_SHOWN;
         }
+        if (role == ROLE_STRING && load->types[target] == NODE_CONCATENATED &&
+            !bitset_has(job->v8->shared, target) && type != BY_WEAK && target != job->v8->root)
+            load->details[load->codes[target]] = INNER_ROPE;
         marks |= type == BY_SHORTCUT ? REF_NO_DOMINATOR : 0;
         note_held(job, node, target, marks);
         edge_rewrite(load, edge, kind, label, marks);
@@ -164,6 +167,31 @@ static void keep_own(const Load *load, RefId own, RefId slot)
 {
     (void)own;
     edge_release(&load->edges, slot);
+}
+
+static void keep_both(const Load *load, RefId own, RefId slot)
+{
+    edge_relabel(&load->edges, slot, load->edges.kind[own] & (EDGE_KINDS | EDGE_NAMED),
+                 load->edges.label[own]);
+}
+
+/* The global object's dictionary holds a cell for each variable, and the cell holds the name. */
+static void label_cells(const Rewriting *job, Span slots)
+{
+    const Load *load = job->load;
+    for (RefId slot = slots.begin; slot < slots.end; slot++) {
+        Code cell = edge_code(&load->edges, slot);
+        if (!edge_is_slot(&load->edges, slot) || !code_is_object(cell) ||
+            !v8_is_named(load, load->nodes[cell], "system / PropertyCell", true))
+            continue;
+        Span span = object_edges(load, cell);
+        for (RefId edge = span.begin; edge < span.end; edge = next_landmark(span, edge)) {
+            Code name = edge_code(&load->edges, edge);
+            if (edge_is_slot(&load->edges, edge) && code_is_object(name) &&
+                load->types[load->nodes[name]] == NODE_STRING)
+                edge_relabel(&load->edges, slot, LINK_PROPERTY | EDGE_NAMED, load->names[load->nodes[name]]);
+        }
+    }
 }
 
 /* An ordered table has a header, its buckets, and room for two entries for each bucket. Its slots have 8
@@ -222,13 +250,17 @@ static void fold_storage(const Rewriting *job, Object owner)
             kind == EDGE_STORE || kind == EDGE_CONTENTS ? storage_won(load, owner, edge) : NO_OBJECT;
         if (storage == NO_OBJECT)
             continue;
-        if (kind == EDGE_CONTENTS)
+        if (kind == EDGE_CONTENTS) {
             fold_table(job, owner, storage);
-        else if (!bitset_has(job->v8->shared, load->nodes[storage]))
-            storage_pair_twins(load, own,
-                               string_word(load, load->edges.label[edge]) == V8_ELEMENTS ? LINK_ELEMENT
-                                                                                         : LINK_PROPERTY,
-                               object_edges(load, storage), keep_own);
+            continue;
+        }
+        Span slots = object_edges(load, storage);
+        LinkKind twins =
+            string_word(load, load->edges.label[edge]) == V8_ELEMENTS ? LINK_ELEMENT : LINK_PROPERTY;
+        storage_pair_twins(load, own, twins, slots,
+                           bitset_has(job->v8->shared, load->nodes[storage]) ? keep_both : keep_own);
+        if (role_of(job, owner) == ROLE_GLOBAL)
+            label_cells(job, slots);
     }
 }
 

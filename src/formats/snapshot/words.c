@@ -10,6 +10,8 @@ static const struct {
 } spellings[] = {
     {"__proto__", WORD_PROTO},
     {"constructor", WORD_CONSTRUCTOR},
+    {"name", WORD_NAME},
+    {"WeakObject", ARK_TARGET},
     {"hclass", ARK_SHAPE},
     {"Proto", ARK_SHAPE_PROTO},
     {"ArkInternalHash", ARK_HASH},

@@ -11,6 +11,7 @@ enum {
     WORD_CAPITAL, /* any other that starts with a capital letter */
     WORD_PROTO,
     WORD_CONSTRUCTOR,
+    WORD_NAME,
 
     ARK_SHAPE,
     ARK_SHAPE_PROTO,

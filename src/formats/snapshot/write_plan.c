@@ -2,7 +2,14 @@
  * and matched with its references. Only the references left over are asked about one by one. */
 #include "formats/snapshot/write_plan.h"
 
-enum { WINDOW = 1 << 16, LOOKAHEAD = 6, RECENT_NAMES = 1024, LONGEST_TEXT = 1024, MOST_STORES = 4 };
+enum {
+    WINDOW = 1 << 16,
+    LOOKAHEAD = 6,
+    RECENT_NAMES = 1024,
+    LONGEST_TEXT = 1024,
+    MOST_STORES = 4,
+    HEADER_REFS = 3
+};
 
 #define UNLABELLED (EDGE_REF | EDGE_INVENTED)
 
@@ -25,6 +32,11 @@ typedef struct {
         const char *name;
         uint32_t label;
     } recent[RECENT_NAMES];
+    struct {
+        uint64_t classes, place;
+        uint32_t label;
+        uint8_t kind;
+    } headers[RECENT_NAMES];
 } Planner;
 
 static bool is_plain(Ref ref)
@@ -167,20 +179,57 @@ static void plan_field(Planner *planner, Run *runs, size_t run_count, const Fiel
     }
 }
 
+static void ask_for_label(Planner *planner, PlannedEdge *edge, const Hop *hop)
+{
+    Link link = heap_link(planner->plan->heap, hop);
+    if (link.kind == LINK_KEYED)
+        link.kind = LINK_ENTRY; /* its marks tell it from the table's half */
+    /* A part of the VM that no field matched was listed as a primitive, or not at all. */
+    bool field = link.kind != LINK_INTERNAL && link.kind != LINK_MEMBER &&
+                 heap_role(planner->plan->heap, edge->target & ~REF_MARKS) != ROLE_VM;
+    label_edge(planner, edge, &link, field ? EDGE_REF | EDGE_SHOWN : EDGE_REF);
+    if (link.kind == LINK_INTERNAL && g_strcmp0(link.name, "hidden class") == 0)
+        edge->kind = EDGE_SHAPE | EDGE_NAMED | EDGE_REF;
+}
+
+/* Nearly half of all references are an object's first few, to its hidden class and its storage. The runtime's
+ * name for one is the same in all objects that agree in their class, their number of references and the
+ * target's class. */
+static void label_header(Planner *planner, PlannedEdge *edge, const Hop *hop, Span span)
+{
+    const Heap *heap = planner->plan->heap;
+    uint64_t classes =
+        (uint64_t)heap_class_id(heap, hop->holder) << 32 | heap_class_id(heap, edge->target & ~REF_MARKS);
+    uint64_t place =
+        (uint64_t)(span.end - span.begin) << 32 | (edge->target & REF_MARKS) | (hop->last - span.begin);
+    size_t slot = (classes * UINT64_C(0x9e3779b97f4a7c15) + place * UINT64_C(0xc2b2ae3d27d4eb4f)) >> 40 &
+                  (RECENT_NAMES - 1);
+    if (planner->headers[slot].classes == classes && planner->headers[slot].place == place) {
+        edge->kind = planner->headers[slot].kind;
+        edge->label = planner->headers[slot].label;
+        return;
+    }
+    ask_for_label(planner, edge, hop);
+    if ((edge->kind & EDGE_KINDS) == EDGE_SHAPE ||
+        (hop->owner == hop->holder && edge->kind == (LINK_INTERNAL | EDGE_NAMED | EDGE_REF))) {
+        planner->headers[slot].classes = classes;
+        planner->headers[slot].place = place;
+        planner->headers[slot].kind = edge->kind;
+        planner->headers[slot].label = edge->label;
+    }
+}
+
 /* Labels what no field matched. Returns whether any of the run's edges is shown. */
 static bool finish_run(Planner *planner, Object owner, const Run *run)
 {
-    const Heap *heap = planner->plan->heap;
     PlannedEdge *edge = planner->part->edges + run->first;
     bool shown = false;
     for (RefId at = run->span.begin; at < run->span.end; at++, edge++) {
-        if (edge->kind == UNLABELLED) {
-            Link link = heap_link(heap, &(Hop){owner, run->holder, run->holder == owner ? at : run->via, at});
-            if (link.kind == LINK_KEYED)
-                link.kind = LINK_ENTRY; /* its marks tell it from the table's half */
-            bool field = link.kind != LINK_INTERNAL && link.kind != LINK_MEMBER;
-            label_edge(planner, edge, &link, field ? EDGE_REF | EDGE_SHOWN : EDGE_REF);
-        }
+        Hop hop = {owner, run->holder, run->holder == owner ? at : run->via, at};
+        if (edge->kind == UNLABELLED && at - run->span.begin < HEADER_REFS)
+            label_header(planner, edge, &hop, run->span);
+        else if (edge->kind == UNLABELLED)
+            ask_for_label(planner, edge, &hop);
         shown |= (edge->kind & EDGE_SHOWN) != 0;
     }
     return shown;
