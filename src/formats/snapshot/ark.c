@@ -113,8 +113,8 @@ static GArray *unwrap_static_arrays(const Load *load)
     for (Node node = 1; node < load->node_count; node++) {
         Node inner = only_target(load, node, load->types[node] == NODE_ARRAY ? V8_BUFFER : V8_VALUE);
         if (inner == load->node_count)
- continue;
- if (load->codes[node] && load->codes[inner]) {
+            continue;
+        if (load->codes[node] && load->codes[inner]) {
             load->codes[node] = load->codes[inner];
         } else if (!load->codes[node] && load->codes[inner] && load->types[node] == NODE_ARRAY &&
                    load->types[inner] == NODE_ARRAY) {

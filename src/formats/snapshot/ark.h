@@ -16,6 +16,7 @@ typedef struct {
     bool runtime;    /* written by the runtime itself, and not by a translator */
     bool primitives; /* booleans, null and undefined have nodes */
     bool named_properties;
+    atomic_bool nameless_dictionaries;
     uint32_t parent_slot; /* of a scope */
     GArray *types;        /* ArkTypes */
     uint16_t *type_of;    /* by node */

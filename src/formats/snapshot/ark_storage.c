@@ -3,7 +3,7 @@
 #include "formats/snapshot/ark.h"
 #include "formats/snapshot/storage.h"
 
-enum { TABLE_HEADER = 4 };
+enum { TABLE_HEADER = 4, MOST_STORES = 3 };
 
 static Kind kind_of_target(const Ark *ark, RefId edge)
 {
@@ -58,17 +58,36 @@ static void unbox(const Ark *ark, Span own)
     }
 }
 
-static void fold_properties(const Ark *ark, Span own, RefId edge, Span slots)
+static bool has_named_property(const Edges *edges, Span own)
+{
+    for (RefId edge = own.begin; edge < own.end; edge++)
+        if ((edges->kind[edge] & (EDGE_KINDS | EDGE_NAMED)) == (LINK_PROPERTY | EDGE_NAMED))
+            return true;
+    return false;
+}
+
+static bool has_shown_slot(const Edges *edges, Span slots)
+{
+    for (RefId edge = slots.begin; edge < slots.end; edge++)
+        if (edges->kind[edge] & EDGE_SHOWN)
+            return true;
+    return false;
+}
+
+static void fold_properties(Ark *ark, Span own, RefId edge, Span slots)
 {
     const Load *load = ark->load;
-    bool dictionary = kind_of_target(ark, edge) == KIND_DICTIONARY;
-    if (ark->named_properties)
+    bool dictionary = kind_of_target(ark, edge) == KIND_DICTIONARY,
+         named = has_named_property(&load->edges, own);
+    if (named)
         storage_pair_twins(load, own, LINK_PROPERTY, slots, keep_slot);
     else
         load->edges.kind[edge] = EDGE_CONTENTS | EDGE_NAMED | EDGE_REF;
-    label_values(ark, slots, dictionary, ark->named_properties ? LINK_PROPERTY : LINK_PROPERTY | EDGE_SHOWN);
+    label_values(ark, slots, dictionary, named ? LINK_PROPERTY : LINK_PROPERTY | EDGE_SHOWN);
     if (dictionary)
         unbox(ark, own);
+    if (dictionary && !named && has_shown_slot(&load->edges, slots))
+        ark->nameless_dictionaries = true;
 }
 
 static void fold_elements(const Ark *ark, Object owner, Span own, RefId edge, Span slots)
@@ -190,15 +209,16 @@ static void fold_exports(const Ark *ark, Object module, Object storage)
     }
 }
 
-static void fold_storage(const Ark *ark, Object owner)
+static void fold_storage(Ark *ark, Object owner)
 {
     const Load *load = ark->load;
     const Type *type = &ark_type(ark, load->nodes[owner])->type;
     Span own = type->js_object || type->kind == KIND_MODULE ? object_edges(load, owner) : (Span){0};
-    for (RefId edge = own.begin; edge < own.end; edge++) {
+    for (RefId edge = own.begin, stores = 0; edge < own.end && stores < MOST_STORES; edge++) {
         unsigned kind = edge_kind(&load->edges, edge);
         if ((kind != EDGE_STORE && kind != EDGE_CONTENTS) || !(load->edges.kind[edge] & EDGE_REF))
             continue;
+        stores++;
         Object storage = storage_won(load, owner, edge);
         Span slots = storage == NO_OBJECT ? (Span){0} : object_edges(load, storage);
         Word word = string_word(load, load->edges.label[edge]);
@@ -219,4 +239,7 @@ void ark_fold_storage(Ark *ark)
 {
     task_begin(ark->load->task, "Reading containers", ark->load->builder->count);
     task_for(ark->load->task, ark->load->builder->count, LOAD_GRAIN, fold_range, ark);
+    if (ark->named_properties && ark->nameless_dictionaries)
+        builder_limit(ark->load->builder, "This translator writes no property names for objects in "
+                                          "dictionary mode, so their flags cannot be seen.");
 }

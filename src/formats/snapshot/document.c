@@ -16,7 +16,7 @@ static uint8_t peek(Cursor *cursor)
     return bytes_u8(cursor->bytes, cursor->at);
 }
 
-static bool take(Cursor *cursor, char wanted)
+static bool take(Cursor *cursor, uint8_t wanted)
 {
     bool found = peek(cursor) == wanted;
     cursor->at += found;

@@ -78,7 +78,7 @@ static bool read_locations(Naming *naming, GError **error)
 
 static Class locate(const Naming *naming, Node node, Class class)
 {
-    if (!naming->location_of[node])
+    if (!naming->scripts || !naming->location_of[node])
         return class;
     uint32_t location = naming->location_of[node] - 1, script = naming->scripts[location];
     class.file = class.unit = GPOINTER_TO_UINT(g_hash_table_lookup(naming->files, GUINT_TO_POINTER(script)));
@@ -103,7 +103,7 @@ static void find_prototypes(const Naming *naming)
             continue;
         Node constructor = node_property(load, prototype, WORD_CONSTRUCTOR);
         bool nameless = v8_is_named(load, constructor, "", true) && !naming->location_of[constructor];
- if (load->types[constructor] == NODE_CLOSURE && !nameless &&
+        if (load->types[constructor] == NODE_CLOSURE && !nameless &&
             node_follow(load, constructor, BY_PROPERTY, V8_PROTOTYPE) == prototype) {
             g_hash_table_insert(naming->constructors, GUINT_TO_POINTER(prototype),
                                 GUINT_TO_POINTER(constructor));
@@ -275,7 +275,7 @@ static RecentClass *like_objects(const Naming *naming, RecentClass *recent, Node
             recent, (named ? (uint64_t)load->names[node] << 32 : 0) | load->detachedness[node] << 8 | type,
             UINT64_MAX);
     }
-    uint32_t at = naming->location_of[node];
+    uint32_t at = naming->scripts ? naming->location_of[node] : 0;
     uint64_t place = at ? ((naming->scripts[at - 1] * UINT64_C(0x9e3779b97f4a7c15)) ^ naming->lines[at - 1]) *
                                   UINT64_C(0xc2b2ae3d27d4eb4f) +
                               naming->columns[at - 1]
