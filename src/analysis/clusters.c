@@ -188,9 +188,10 @@ static Object find_largest_other(const WhatIf *what_if)
     return largest;
 }
 
-void clusters_build(WhatIf *what_if, const Suspects *found, const Premises *premises, const Names *names,
-                    const LeakList *list, Interner *texts, Overview *overview, Store *store, Task *task)
+void clusters_build(const Hunt *hunt, Interner *texts, Overview *overview, Store *store, Task *task)
 {
+    WhatIf *what_if = hunt->what_if;
+    const Suspects *found = &hunt->suspects;
     const Graph *graph = what_if->paths.graph;
     const Heap *heap = graph->heap;
     uint32_t count = found->suspects->len;
@@ -198,9 +199,9 @@ void clusters_build(WhatIf *what_if, const Suspects *found, const Premises *prem
     auto_pages Leak *leaks = pages_new(Leak, count);
     g_autoptr(GArray) clusters = g_array_new(false, false, sizeof(Cluster));
     g_autoptr(GArray) chains = g_array_sized_new(false, false, sizeof(Chain), 1);
-    g_autoptr(Signer) signer = signer_new(&what_if->paths, found->tested, *names, texts);
-    Grouping grouping = {what_if,  heap,  premises, list, texts, task, leaks, pages_new(Object, count),
-                         clusters, chains};
+    g_autoptr(Signer) signer = signer_new(&what_if->paths, found->tested, hunt->names, texts);
+    Grouping grouping = {what_if, heap,  hunt->premises,           hunt->list, texts,
+                         task,    leaks, pages_new(Object, count), clusters,   chains};
     for (uint32_t i = 0; i < count; i++) {
         Object object = g_array_index(found->suspects, Suspect, i).object;
         leaks[i] = (Leak){.suspect = g_array_index(found->suspects, Suspect, i),

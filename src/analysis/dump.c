@@ -3,6 +3,8 @@
 #include "formats/formats.h"
 #include "heap/builder.h"
 
+#include <sys/mman.h>
+
 static void append_file(GString *key, const char *path)
 {
     struct stat status = {0};
@@ -35,7 +37,8 @@ static bool reopen(Dump *dump, const Reader *reader)
     return false;
 }
 
-static bool build(Dump *dump, const Reader *reader, const LoadOptions *options, Task *task, GError **error)
+static bool build(Dump *dump, const Reader *reader, const LoadOptions *options, const Meanwhile *meanwhile,
+                  Task *task, GError **error)
 {
     dump->store = store_new(dump->cache, dump->key);
     if (!builder_run(reader, dump->file->bytes, options, dump->store, task, error))
@@ -46,10 +49,18 @@ static bool build(Dump *dump, const Reader *reader, const LoadOptions *options, 
     size_t dumps = MAX(dump->heap->dump_count, 1);
     if (options->dump >= dumps)
         return failure(error, "has no dump %u; it holds %zu", options->dump + 1, dumps);
-    return graph_build(&dump->graph, dump->heap, NULL, 0, dump->store, task, error);
+    /* Little of the dump is looked at again, so its pages need not count as ours. */
+    madvise((void *)dump->file->bytes.data, dump->file->bytes.size, MADV_DONTNEED);
+    return graph_build(&dump->graph, dump->heap, NULL, 0, meanwhile, dump->store, task, error);
 }
 
 Dump *dump_open(const char *path, const LoadOptions *options, const char *cache, Task *task, GError **error)
+{
+    return dump_open_while(path, options, cache, NULL, task, error);
+}
+
+Dump *dump_open_while(const char *path, const LoadOptions *options, const char *cache,
+                      const Meanwhile *meanwhile, Task *task, GError **error)
 {
     g_autoptr(Dump) dump = g_atomic_rc_box_new0(Dump);
     dump->file = mapping_open(path, error);
@@ -62,7 +73,9 @@ Dump *dump_open(const char *path, const LoadOptions *options, const char *cache,
     }
     dump->cache = g_strdup(cache);
     dump->key = make_key(dump->file, options);
-    return reopen(dump, reader) || build(dump, reader, options, task, error) ? g_steal_pointer(&dump) : NULL;
+    return reopen(dump, reader) || build(dump, reader, options, meanwhile, task, error)
+               ? g_steal_pointer(&dump)
+               : NULL;
 }
 
 void dump_settle(Dump *dump)

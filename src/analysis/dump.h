@@ -20,6 +20,10 @@ typedef struct {
 Dump *dump_open(const char *path, const LoadOptions *options, const char *cache, Task *task, GError **error);
 void dump_settle(Dump *dump);
 
+/* The same, with work to do meanwhile if the graph has to be built. */
+Dump *dump_open_while(const char *path, const LoadOptions *options, const char *cache,
+                      const Meanwhile *meanwhile, Task *task, GError **error);
+
 Dump *dump_ref(Dump *dump);
 void dump_unref(Dump *dump);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dump, dump_unref)

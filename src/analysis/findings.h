@@ -5,7 +5,7 @@
 
 #include "analysis/blame.h"
 #include "analysis/dump.h"
-#include "analysis/rules.h"
+#include "analysis/hunt.h"
 #include "graph/tree.h"
 
 #include <pthread.h>
@@ -44,21 +44,12 @@ typedef struct {
     Mass mass;            /* of all leaks together */
 } Overview;
 
-/* What findings depend on besides the dump. */
-typedef struct {
-    GPtrArray *rules;
-    const char *leak_list; /* a path, or NULL */
-    bool list_was_found;   /* rather than given: if it does not fit, it is left out instead of refused */
-    Symbols *symbols;
-    const GArray *cuts; /* RefIds; may be NULL */
-} Premises;
-
 typedef enum { TREE_DOMINATORS, TREE_BEST_PATHS, TREE_SHORTEST_PATHS, TREE_KINDS } TreeKind;
 
 typedef struct {
     Dump *dump;
     Store *store;
-    char *key; /* NULL with cuts, whose findings are not kept */
+    char *key; /* NULL if they are not kept in the cache */
     Graph graph;
     Paths paths;
     const Bitset *tested;
@@ -78,6 +69,11 @@ typedef struct {
 } Findings;
 
 Findings *findings_open(Dump *dump, const Premises *premises, Task *task, GError **error);
+
+/* Opens the dump too, and keeps its index. */
+Findings *findings_open_file(const char *path, const LoadOptions *options, const char *cache,
+                             const Premises *premises, Task *task, GError **error);
+
 Findings *findings_ref(Findings *findings);
 void findings_unref(Findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_unref)
@@ -98,7 +94,6 @@ bool findings_pruned_tree(Findings *findings, TreeKind kind, const Bitset *membe
                           Task *task, GError **error);
 
 /* clusters.c: puts the columns of clusters and chains in the store, and fills in the overview's sizes. */
-void clusters_build(WhatIf *what_if, const Suspects *found, const Premises *premises, const Names *names,
-                    const LeakList *list, Interner *texts, Overview *overview, Store *store, Task *task);
+void clusters_build(const Hunt *hunt, Interner *texts, Overview *overview, Store *store, Task *task);
 
 #endif

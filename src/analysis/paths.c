@@ -36,7 +36,7 @@ static void postpone(Search *search, Offer offer)
 }
 
 /* The offer that a reference makes; its cost is UNREACHABLE if it makes none, or none yet. */
-static inline Offer offer_of(const WhatIf *state, Object holder, RefId at, Object target)
+static Offer offer_of(const WhatIf *state, Object holder, RefId at, Object target)
 {
     const Paths *paths = &state->paths;
     Ref ref = paths->graph->refs.items[at];
@@ -61,13 +61,18 @@ static inline Offer offer_of(const WhatIf *state, Object holder, RefId at, Objec
 static void expand(Search *search, Object holder)
 {
     WhatIf *state = search->state;
-    const Adjacency *refs = &state->paths.graph->refs;
-    Span span = adjacency_span(refs, holder);
+    const Adjacency refs = state->paths.graph->refs;
+    const uint32_t *cost = state->cost;
+    Span span = adjacency_span(&refs, holder);
     for (RefId at = span.begin; at < span.end; at++) {
-        Object target = adjacency_object(refs, refs->items[at]);
-        if (state->cost[target] != UNREACHABLE)
+        Object target = adjacency_object(&refs, refs.items[at]);
+        if (cost[target] != UNREACHABLE)
             continue;
-        Offer offer = offer_of(state, holder, at, target);
+        bool ordinary = !(refs.items[at] & (REF_NO_PATH | REF_JOINT)) && !state->paths.cut;
+        Offer offer = ordinary
+                          ? (Offer){paths_extend(&state->paths, cost[holder], holder, refs.items[at], target),
+                                    holder, target}
+                          : offer_of(state, holder, at, target);
         if (offer.cost >> TIER_SHIFT == search->tier)
             reach(search, offer, offer.cost == state->cost[holder]);
         else if (offer.cost != UNREACHABLE)
@@ -96,6 +101,8 @@ static void run_tier(Search *search, GArray *offers, const Task *task)
             if (state->cost[offer.target] == UNREACHABLE)
                 reach(search, offer, false);
         } else if (queued) {
+            adjacency_prefetch(&state->paths.graph->refs, state->queue + search->head,
+                               search->tail - search->head, state->cost);
             expand(search, state->queue[search->head++]);
         } else {
             return;

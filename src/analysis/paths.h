@@ -9,7 +9,7 @@ enum { TIER_SHIFT = 30, TIER_PLAIN = 0, TIER_THROUGH_LEAK = 1, TIER_POOR = 2, TI
 
 typedef struct {
     const Graph *graph;
-    const Bitset *leaked; /* NULL for plain shortest paths, in which every reference counts the same */
+    const Bitset *leaked;
     const Object *parent; /* NO_OBJECT for the root and for garbage */
     const uint32_t *cost; /* the tier above TIER_SHIFT and the length below; or UNREACHABLE */
     const Bitset *cut;    /* references to treat as gone; may be NULL */
@@ -30,8 +30,7 @@ static inline uint32_t paths_cost(const Paths *paths, Object object)
 static inline uint32_t paths_extend(const Paths *paths, uint32_t cost, Object holder, Ref marks,
                                     Object target)
 {
-    if (!paths->leaked)
-        return cost + 1;
+
     uint32_t tier = marks & REF_POOR                    ? TIER_POOR
                     : bitset_has(paths->leaked, holder) ? TIER_THROUGH_LEAK
                                                         : TIER_PLAIN;

@@ -48,7 +48,7 @@ typedef struct {
     Bitset *reachable;
     GHashTable *listed; /* object to its entry */
     GHashTable *flags;  /* names of those that have been looked for everywhere */
-} Hunt;
+} Matching;
 
 static bool tests_only_class(const Filter *filter)
 {
@@ -70,95 +70,99 @@ static const Filter *part_at(const Filter *filter, size_t index)
 }
 
 /* Narrows a set by the parts of a rule that are about classes, or by the others. Takes the set over. */
-static Bitset *narrow(const Hunt *hunt, const Filter *filter, bool class_parts, Bitset *set)
+static Bitset *narrow(const Matching *matching, const Filter *filter, bool class_parts, Bitset *set)
 {
     for (size_t i = 0;
-         set && i < part_count(filter) && bitset_next(set, 0, hunt->heap->count) < hunt->heap->count; i++) {
+         set && i < part_count(filter) && bitset_next(set, 0, matching->heap->count) < matching->heap->count;
+         i++) {
         if (tests_only_class(part_at(filter, i)) == class_parts) {
             auto_pages Bitset *wider = set;
-            set = filter_run(part_at(filter, i), hunt->scope, wider, hunt->task, hunt->error);
+            set = filter_run(part_at(filter, i), matching->scope, wider, matching->task, matching->error);
         }
     }
     return set;
 }
 
-static Bitset *copy(const Hunt *hunt, const Bitset *set)
+static Bitset *copy(const Matching *matching, const Bitset *set)
 {
-    return memcpy(bitset_new(hunt->heap->count + 1), set, bitset_words(hunt->heap->count) * sizeof *set);
+    return memcpy(bitset_new(matching->heap->count + 1), set,
+                  bitset_words(matching->heap->count) * sizeof *set);
 }
 
-static void add_common(const Hunt *hunt, Bitset *to, const Bitset *left, const Bitset *right)
+static void add_common(const Matching *matching, Bitset *to, const Bitset *left, const Bitset *right)
 {
-    for (size_t i = 0; i < bitset_words(hunt->heap->count); i++)
+    for (size_t i = 0; i < bitset_words(matching->heap->count); i++)
         to[i] |= left[i] & right[i];
 }
 
 /* A rule could have matched an object of its class that has the property it asks about. */
-static bool note_tested(Hunt *hunt, const Filter *filter, const Bitset *subjects)
+static bool note_tested(Matching *matching, const Filter *filter, const Bitset *subjects)
 {
     const Filter *predicate = filter_find(filter, TEST_PREDICATE),
                  *property = filter_find(filter, TEST_PROPERTY);
     auto_pages Bitset *tested = NULL;
     if (predicate)
-        tested = filter_predicate_subjects(hunt->heap, predicate->text);
+        tested = filter_predicate_subjects(matching->heap, predicate->text);
     else if (property)
-        tested = filter_run(&(Filter){.test = TEST_HAS, .path = property->path}, hunt->scope, subjects,
-                            hunt->task, hunt->error);
+        tested = filter_run(&(Filter){.test = TEST_HAS, .path = property->path}, matching->scope, subjects,
+                            matching->task, matching->error);
     else
-        tested = tests_only_class(part_at(filter, 0)) ? copy(hunt, subjects) : bitset_new(hunt->heap->count);
+        tested = tests_only_class(part_at(filter, 0)) ? copy(matching, subjects)
+                                                      : bitset_new(matching->heap->count);
     if (tested)
-        add_common(hunt, hunt->found->tested, tested, subjects);
+        add_common(matching, matching->found->tested, tested, subjects);
     return tested != NULL;
 }
 
 /* For a rule of the form `CLASS and .flag == true`, finds every object with that flag. */
-static bool note_flagged(Hunt *hunt, const Filter *filter)
+static bool note_flagged(Matching *matching, const Filter *filter)
 {
     const Filter *flag = part_at(filter, part_count(filter) - 1);
     if (part_count(filter) != 2 || flag->test != TEST_PROPERTY || flag->path->len > 1 ||
         flag->comparison != EQUAL || flag->value.kind != VALUE_BOOLEAN || !flag->value.boolean ||
-        !g_hash_table_add(hunt->flags, flag->path->pdata[0]) ||
-        !heap_knows_field(hunt->heap,
-                          symbols_obfuscated_property(hunt->scope->names.symbols, flag->path->pdata[0])))
+        !g_hash_table_add(matching->flags, flag->path->pdata[0]) ||
+        !heap_knows_field(matching->heap,
+                          symbols_obfuscated_property(matching->scope->names.symbols, flag->path->pdata[0])))
         return true;
-    auto_pages Bitset *flagged = filter_run(flag, hunt->scope, hunt->reachable, hunt->task, hunt->error);
+    auto_pages Bitset *flagged =
+        filter_run(flag, matching->scope, matching->reachable, matching->task, matching->error);
     if (flagged)
-        add_common(hunt, hunt->found->flagged, flagged, flagged);
+        add_common(matching, matching->found->flagged, flagged, flagged);
     return flagged != NULL;
 }
 
-static void add_suspect(Hunt *hunt, Object object, uint32_t rule, bool matched)
+static void add_suspect(Matching *matching, Object object, uint32_t rule, bool matched)
 {
     void *entry = NULL;
-    bool listed = g_hash_table_lookup_extended(hunt->listed, GUINT_TO_POINTER(object), NULL, &entry);
+    bool listed = g_hash_table_lookup_extended(matching->listed, GUINT_TO_POINTER(object), NULL, &entry);
     Suspect suspect = {object, rule, listed ? GPOINTER_TO_UINT(entry) : NO_ENTRY, matched};
-    g_array_append_val(hunt->found->suspects, suspect);
+    g_array_append_val(matching->found->suspects, suspect);
 }
 
-static bool apply_rule(Hunt *hunt, const Rule *rule, uint32_t number, GHashTable *kinds)
+static bool apply_rule(Matching *matching, const Rule *rule, uint32_t number, GHashTable *kinds)
 {
     const Filter *filter = rule->filter;
-    auto_pages Bitset *subjects = narrow(hunt, filter, true, copy(hunt, hunt->reachable));
+    auto_pages Bitset *subjects = narrow(matching, filter, true, copy(matching, matching->reachable));
     if (!subjects)
         return false;
     GHashTableIter listed;
-    g_hash_table_iter_init(&listed, hunt->listed);
+    g_hash_table_iter_init(&listed, matching->listed);
     for (void *object;
          tests_only_class(part_at(filter, 0)) && g_hash_table_iter_next(&listed, &object, NULL);)
         if (bitset_has(subjects, GPOINTER_TO_UINT(object)) && !g_hash_table_contains(kinds, object))
             g_hash_table_insert(kinds, object, GUINT_TO_POINTER(number + 1));
-    if (!filter_check(filter, hunt->scope, NULL))
+    if (!filter_check(filter, matching->scope, NULL))
         return true;
-    if (bitset_next(subjects, 0, hunt->heap->count) < hunt->heap->count &&
-        !note_tested(hunt, filter, subjects))
+    if (bitset_next(subjects, 0, matching->heap->count) < matching->heap->count &&
+        !note_tested(matching, filter, subjects))
         return false;
-    auto_pages Bitset *matches = narrow(hunt, filter, false, g_steal_pointer(&subjects));
+    auto_pages Bitset *matches = narrow(matching, filter, false, g_steal_pointer(&subjects));
     if (!matches)
         return false;
-    BITSET_FOREACH(object, matches, hunt->heap->count)
-        if (bitset_claim(hunt->found->leaked, object))
-            add_suspect(hunt, object, number, true);
-    return note_flagged(hunt, filter);
+    BITSET_FOREACH(object, matches, matching->heap->count)
+        if (bitset_claim(matching->found->leaked, object))
+            add_suspect(matching, object, number, true);
+    return note_flagged(matching, filter);
 }
 
 static const char *class_name(const Heap *heap, Object object)
@@ -194,9 +198,9 @@ static Object outer_half(const Graph *graph, Object object)
 }
 
 /* Hashes can collide, so of several objects an entry takes the one that has its name. */
-static void join_list(Hunt *hunt, const LeakList *list)
+static void join_list(Matching *matching, const LeakList *list)
 {
-    const Heap *heap = hunt->heap;
+    const Heap *heap = matching->heap;
     g_autoptr(GArray) hashed = g_array_new(false, false, sizeof(Keyed));
     for (Object object = 0; heap->reader->hash && object < heap->count; object++) {
         Role role = heap_role(heap, object);
@@ -208,7 +212,7 @@ static void join_list(Hunt *hunt, const LeakList *list)
     }
     Keyed *items = (Keyed *)(void *)hashed->data;
     sort_keyed(items, hashed->len);
-    hunt->found->objects_with_hash = hashed->len;
+    matching->found->objects_with_hash = hashed->len;
     for (uint32_t entry = 0; entry < list->count; entry++) {
         Object object = NO_OBJECT;
         uint32_t hash = list->entries[entry].hash;
@@ -217,10 +221,10 @@ static void join_list(Hunt *hunt, const LeakList *list)
             if (object == NO_OBJECT ||
                 g_str_equal(class_name(heap, items[at].item), list->entries[entry].name))
                 object = items[at].item;
-        hunt->found->unmatched_entries += object == NO_OBJECT;
+        matching->found->unmatched_entries += object == NO_OBJECT;
         if (object != NO_OBJECT &&
-            bitset_has(hunt->reachable, object = outer_half(hunt->scope->graph, object)))
-            g_hash_table_insert(hunt->listed, GUINT_TO_POINTER(object), GUINT_TO_POINTER(entry));
+            bitset_has(matching->reachable, object = outer_half(matching->scope->graph, object)))
+            g_hash_table_insert(matching->listed, GUINT_TO_POINTER(object), GUINT_TO_POINTER(entry));
     }
 }
 
@@ -240,19 +244,19 @@ bool suspects_find(Suspects *found, const FilterScope *scope, const GPtrArray *r
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) flags = g_hash_table_new(g_str_hash, g_str_equal);
-    Hunt hunt = {found, scope, heap, task, error, reachable, listed, flags};
+    Matching matching = {found, scope, heap, task, error, reachable, listed, flags};
     if (!reachable)
         return false;
     if (list)
-        join_list(&hunt, list);
+        join_list(&matching, list);
     for (uint32_t number = 0; number < rules->len; number++)
-        if (!apply_rule(&hunt, rules->pdata[number], number, kinds))
+        if (!apply_rule(&matching, rules->pdata[number], number, kinds))
             return false;
     GHashTableIter rest;
     g_hash_table_iter_init(&rest, listed);
     for (void *object; g_hash_table_iter_next(&rest, &object, NULL);)
         if (bitset_claim(found->leaked, GPOINTER_TO_UINT(object)))
-            add_suspect(&hunt, GPOINTER_TO_UINT(object),
+            add_suspect(&matching, GPOINTER_TO_UINT(object),
                         GPOINTER_TO_UINT(g_hash_table_lookup(kinds, object)) - 1, false);
     for (size_t i = 0; i < bitset_words(heap->count); i++)
         found->flagged[i] &= ~found->leaked[i];

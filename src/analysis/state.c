@@ -41,12 +41,10 @@ State *state_open(GPtrArray *inputs, unsigned input, const LoadOptions *options,
 {
     const Input *source = inputs->pdata[input];
     g_autoptr(State) state = state_new(source->title, inputs, input, options->dump, premises);
-    g_autoptr(Dump) dump = dump_open(source->path, options, cache, task, error);
-    state->uncut = dump ? findings_open(dump, &state->premises, task, error) : NULL;
-    if (dump && !task_cancelled(task))
-        dump_settle(dump);
+    state->uncut = findings_open_file(source->path, options, cache, &state->premises, task, error);
     if (!state->uncut)
         return NULL;
+    const Dump *dump = state->uncut->dump;
     if (dump->heap->dump_count > 1) {
         g_free(state->title);
         state->title =

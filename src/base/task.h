@@ -8,7 +8,8 @@
 #include <stdint.h>
 
 /* A zeroed Task is ready for use, on all cores. */
-typedef struct {
+typedef struct Task {
+    const struct Task *parent; /* cancelling that one cancels this one; may be NULL */
     unsigned threads;
     atomic_bool cancelled;
     const char *_Atomic stage;    /* static text such as "Reading objects" */
@@ -26,7 +27,8 @@ static inline void task_advance(Task *task, uint64_t amount)
 
 static inline bool task_cancelled(const Task *task)
 {
-    return atomic_load_explicit(&task->cancelled, memory_order_relaxed);
+    return atomic_load_explicit(&task->cancelled, memory_order_relaxed) ||
+           (task->parent && atomic_load_explicit(&task->parent->cancelled, memory_order_relaxed));
 }
 
 /* False, with ERROR_CANCELLED, once the task is cancelled. Results made until then are incomplete. */

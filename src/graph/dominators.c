@@ -74,7 +74,7 @@ void depth_first_clear(DepthFirst *order)
     g_clear_pointer(&order->shared, pages_free);
 }
 
-/* The two passes use the same memory for different things. */
+/* The three passes use the same memory for different things. */
 typedef union {
     struct {
         uint32_t ancestor; /* a shortcut up the search tree */
@@ -84,6 +84,7 @@ typedef union {
         uint32_t jump; /* a shortcut up the dominator tree */
         uint32_t depth;
     };
+    uint64_t retained;
 } Node;
 
 /* The least semidominator on the way from `start` up to the first node numbered `limit` or less. Halves the
@@ -117,6 +118,7 @@ static uint32_t semidominator(const Graph *graph, const DepthFirst *order, Node 
     Span span = adjacency_span(retainers, order->object[number]);
     for (RefId at = span.begin; at < span.end && least > 1; at++) {
         Ref ref = retainers->items[at];
+        /* A hidden class or a shared string has millions of retainers. */
         if (span.end - at > 32) {
             __builtin_prefetch(&nodes[order->number[adjacency_object(retainers, retainers->items[at + 32])]]);
             uint32_t soon = order->number[adjacency_object(retainers, retainers->items[at + 16])];
@@ -133,31 +135,37 @@ static uint32_t semidominator(const Graph *graph, const DepthFirst *order, Node 
     return least;
 }
 
-/* Replaces each node's parent by its dominator. */
-static void find_dominators(const Graph *graph, DepthFirst *order, Task *task)
+/* The lists of retainers lie in the order of the objects, not of their numbers, so they are asked for early.
+ */
+static void prefetch_retainers(const Graph *graph, const DepthFirst *order, uint32_t number)
 {
-    auto_pages Node *nodes = pages_new(Node, order->count + 1);
-    auto_pages uint32_t *semi = pages_new(uint32_t, order->count + 1);
-    uint32_t *up = order->parent;
+    enum { SOON = 32, LATER = 64 };
+    if (number > LATER && bitset_has(order->shared, number - LATER))
+        __builtin_prefetch(&graph->retainers.first[order->object[number - LATER]]);
+    if (number > LATER && bitset_has(order->shared, number - SOON))
+        __builtin_prefetch(
+            &graph->retainers.items[adjacency_span(&graph->retainers, order->object[number - SOON]).begin]);
+}
+
+/* Replaces each node's parent by its dominator. A node that was met only once has its parent for both. */
+static void find_dominators(const Graph *graph, DepthFirst *order, Node *nodes, Task *task)
+{
+    auto_pages uint32_t *semidominators = pages_new(uint32_t, order->count);
+    uint32_t *up = order->parent, *top = semidominators;
     for (uint32_t number = order->count; number > 1; number--) {
         if (!proceed(task, number))
             return;
-        if (number > 64) {
-            __builtin_prefetch(&graph->retainers.first[order->object[number - 64]]);
-            if (bitset_has(order->shared, number - 32))
-                __builtin_prefetch(
-                    &graph->retainers
-                         .items[adjacency_span(&graph->retainers, order->object[number - 32]).begin]);
-        }
-        semi[number] =
-            bitset_has(order->shared, number) ? semidominator(graph, order, nodes, number) : up[number];
-        nodes[number] = (Node){.ancestor = up[number], .least = semi[number]};
+        prefetch_retainers(graph, order, number);
+        uint32_t least = bitset_has(order->shared, number)
+                             ? (*top++ = semidominator(graph, order, nodes, number))
+                             : up[number];
+        nodes[number] = (Node){.ancestor = up[number], .least = least};
     }
     nodes[1] = (Node){.jump = 1, .depth = 0};
     for (uint32_t number = 2; number <= order->count; number++) {
-        uint32_t dominator = up[number];
-        while (dominator > semi[number])
-            dominator = nodes[dominator].jump >= semi[number] ? nodes[dominator].jump : up[dominator];
+        uint32_t dominator = up[number], least = bitset_has(order->shared, number) ? *--top : dominator;
+        while (dominator > least)
+            dominator = nodes[dominator].jump >= least ? nodes[dominator].jump : up[dominator];
         up[number] = dominator;
         Node above = nodes[dominator], beyond = nodes[above.jump];
         bool equal_jumps = above.depth - beyond.depth == beyond.depth - nodes[beyond.jump].depth;
@@ -165,37 +173,26 @@ static void find_dominators(const Graph *graph, DepthFirst *order, Task *task)
     }
 }
 
-typedef struct {
-    const Heap *heap;
-    const DepthFirst *order;
-    const uint64_t *sums; /* by number */
-    Object *dominator;
-    uint64_t *retained;
-} Renumbering;
-
-static void renumber(void *context, size_t begin, size_t end)
-{
-    const Renumbering *job = context;
-    const DepthFirst *order = job->order;
-    for (size_t object = begin; object < end; object++) {
-        uint32_t number = order->number[object];
-        job->dominator[object] = number > 1 ? order->object[order->parent[number]] : NO_OBJECT;
-        job->retained[object] = number ? job->sums[number] : 0;
-    }
-}
-
-static void sum_shallow(Graph *graph, const DepthFirst *order, Store *store, Task *task)
+/* From numbers back to objects. Each pass frees or reuses a column, which keeps the peak of memory down. */
+static void sum_shallow(Graph *graph, DepthFirst *order, Node *nodes, Store *store)
 {
     size_t slots = (size_t)graph->heap->count + 1;
-    auto_pages uint64_t *sums = pages_new(uint64_t, order->count + 1);
-    for (uint32_t number = order->count; number > 0; number--) {
-        sums[number] += heap_shallow(graph->heap, order->object[number]);
-        sums[order->parent[number]] += sums[number];
+    for (uint32_t number = 0; number <= order->count; number++)
+        nodes[number].retained = number ? heap_shallow(graph->heap, order->object[number]) : 0;
+    for (uint32_t number = order->count; number > 1; number--) {
+        nodes[order->parent[number]].retained += nodes[number].retained;
+        order->parent[number] = order->object[order->parent[number]];
     }
-    Renumbering job = {graph->heap, order, sums, pages_new(Object, slots), pages_new(uint64_t, slots)};
-    task_for(task, slots, REPORT_EVERY, renumber, &job);
-    graph->dominator = store_put(store, "dominator", job.dominator, slots * sizeof(Object));
-    graph->retained = store_put(store, "retained", job.retained, slots * sizeof(uint64_t));
+    g_clear_pointer(&order->object, pages_free);
+    order->parent[0] = order->parent[1] = NO_OBJECT;
+    uint64_t *retained = pages_new(uint64_t, slots);
+    Object *dominator = g_steal_pointer(&order->number);
+    for (size_t object = 0; object < slots; object++) {
+        retained[object] = nodes[dominator[object]].retained;
+        dominator[object] = order->parent[dominator[object]];
+    }
+    graph->dominator = store_put(store, "dominator", dominator, slots * sizeof *dominator);
+    graph->retained = store_put(store, "retained", retained, slots * sizeof *retained);
 }
 
 /* Few objects have native bytes beneath them, so only those are visited and kept. */
@@ -231,9 +228,10 @@ static void sum_native(Graph *graph, const DepthFirst *order, Store *store)
 
 void dominators_build(Graph *graph, DepthFirst *order, Store *store, Task *task)
 {
-    find_dominators(graph, order, task);
+    auto_pages Node *nodes = pages_new(Node, order->count + 1);
+    find_dominators(graph, order, nodes, task);
     if (task_cancelled(task))
         return;
-    sum_shallow(graph, order, store, task);
     sum_native(graph, order, store);
+    sum_shallow(graph, order, nodes, store);
 }

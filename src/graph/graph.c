@@ -7,6 +7,8 @@
 /* The state of one build. Walking from the root and transposing the references run side by side. */
 typedef struct {
     Graph *graph;
+    const Meanwhile *meanwhile;
+    Store *store;
     Task *task;
     uint32_t *distance;
     DepthFirst order;
@@ -20,26 +22,23 @@ typedef struct {
     RefId refs_counted;
 } Build;
 
-static void measure_distances(Build *build)
+/* `parent` and the order of the roots are optional. */
+static inline void search_breadth_first(const Graph *graph, uint32_t *distance, Object *parent,
+                                        GCompareDataFunc compare_roots, void *context)
 {
-    const Heap *heap = build->graph->heap;
-    const Adjacency *refs = &build->graph->refs;
-    uint32_t *distance = build->distance;
+    const Heap *heap = graph->heap;
+    const Adjacency refs = graph->refs;
     auto_pages Object *queue = pages_new(Object, heap->count + 1);
     memset(distance, 0xff, ((size_t)heap->count + 1) * sizeof *distance);
     distance[heap->count] = 0;
     queue[0] = heap->count;
     for (size_t head = 0, tail = 1; head < tail; head++) {
         Object holder = queue[head];
-        if (head + 32 < tail) {
-            __builtin_prefetch(&refs->first[queue[head + 32]]);
-            __builtin_prefetch(&distance[queue[head + 32]]);
-            __builtin_prefetch(&refs->items[adjacency_span(refs, queue[head + 16]).begin]);
-        }
-        Span span = adjacency_span(refs, holder);
+        adjacency_prefetch(&refs, queue + head, tail - head, distance);
+        Span span = adjacency_span(&refs, holder);
         for (RefId at = span.begin; at < span.end; at++) {
-            Ref ref = refs->items[at];
-            Object target = adjacency_object(refs, ref);
+            Ref ref = refs.items[at];
+            Object target = adjacency_object(&refs, ref);
             if (distance[target] != UNREACHABLE || !ref_keeps_alive(ref))
                 continue;
             /* A weak entry's value lies one step behind the farther of its key and its table. */
@@ -47,8 +46,21 @@ static void measure_distances(Build *build)
                 continue;
             distance[target] = distance[holder] + 1;
             queue[tail++] = target;
+            if (parent)
+                parent[target] = holder;
         }
+        if (head == 0 && compare_roots)
+            g_qsort_with_data(queue + 1, (int)tail - 1, sizeof(Object), compare_roots, context);
     }
+}
+
+Object *graph_shortest_paths(const Graph *graph, GCompareDataFunc compare_roots, void *context)
+{
+    size_t slots = (size_t)graph->heap->count + 1;
+    auto_pages uint32_t *distance = pages_new(uint32_t, slots);
+    Object *parent = memset(pages_new(Object, slots), 0xff, slots * sizeof(Object));
+    search_breadth_first(graph, distance, parent, compare_roots, context);
+    return parent;
 }
 
 /* Turns the counts of targets begin..end into the starts of their lists, once the parts before have done so.
@@ -103,7 +115,7 @@ static void run_part(void *context, size_t job, size_t end)
         transpose(build, job - 1);
         return;
     }
-    measure_distances(build);
+    search_breadth_first(build->graph, build->distance, NULL, NULL, NULL);
     if (!task_cancelled(build->task))
         build->order = depth_first_search(build->graph, build->task);
 }
@@ -124,6 +136,20 @@ static Mass weigh_reachable(const Graph *graph)
     return mass;
 }
 
+static void run_second_part(void *context, size_t job, size_t end)
+{
+    (void)end;
+    Build *build = context;
+    if (job == 0) {
+        dominators_build(build->graph, &build->order, build->store, build->task);
+        return;
+    }
+    Task aside = {.parent = build->task, .threads = MAX(task_threads(build->task) - 1, 1)};
+    if (build->meanwhile)
+        build->meanwhile->run(build->meanwhile->context, build->graph, &aside);
+    build->graph->reachable = weigh_reachable(build->graph);
+}
+
 static void apply_cuts(Graph *graph, const RefId *cuts, size_t cut_count, Store *store)
 {
     Adjacency *refs = &graph->refs;
@@ -134,8 +160,8 @@ static void apply_cuts(Graph *graph, const RefId *cuts, size_t cut_count, Store 
     refs->items = store_put(store, "refs.cut", items, size);
 }
 
-bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_count, Store *store,
-                 Task *task, GError **error)
+bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_count,
+                 const Meanwhile *meanwhile, Store *store, Task *task, GError **error)
 {
     enum { MOST_PARTS = 4 }; /* each reads all references, so more of them only wait for memory */
     size_t slots = (size_t)heap->count + 1;
@@ -143,6 +169,8 @@ bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_c
     if (cut_count)
         apply_cuts(graph, cuts, cut_count, store);
     Build build = {.graph = graph,
+                   .meanwhile = meanwhile,
+                   .store = store,
                    .task = task,
                    .distance = pages_new(uint32_t, slots),
                    .parts = CLAMP(task_threads(task) - 1, 1, MOST_PARTS),
@@ -156,11 +184,8 @@ bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_c
     store_put(store, "distance", build.distance, slots * sizeof(uint32_t));
     graph->retainers.first = store_put(store, "retainers.first", build.first, (slots + 1) * sizeof(RefId));
     graph->retainers.items = store_put(store, "retainers", build.retainers, heap->refs.total * sizeof(Ref));
-    if (!task_cancelled(task)) {
-        dominators_build(graph, &build.order, store, task);
-        graph->reachable = weigh_reachable(graph);
-        store_put_copy(store, "reachable", &graph->reachable, sizeof(Mass));
-    }
+    task_each(task, 2, run_second_part, &build);
+    store_put_copy(store, "reachable", &graph->reachable, sizeof(Mass));
     depth_first_clear(&build.order);
     return task_check(task, error);
 }

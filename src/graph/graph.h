@@ -35,13 +35,23 @@ typedef struct {
     Mass reachable;
 } Graph;
 
+/* Work that needs only references, retainers and distances, and so can be done while dominators are found. */
+typedef struct {
+    void (*run)(void *context, const Graph *graph, Task *task);
+    void *context;
+} Meanwhile;
+
 /* Computes the graph of a heap and puts its columns in the store. `cuts` lists references to treat as gone.
- * Fails only if cancelled. */
-bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_count, Store *store,
-                 Task *task, GError **error);
+ * `meanwhile` may be NULL. Fails only if cancelled. */
+bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_count,
+                 const Meanwhile *meanwhile, Store *store, Task *task, GError **error);
 
 /* The graph that was built into the store without cuts. False if its columns are amiss. */
 bool graph_attach(Graph *graph, const Heap *heap, const Store *store);
+
+/* Each object's parent in a plain breadth-first search, in which no reference is poorer than another. Roots
+ * go in the order given, and all else in the reader's. Free it with pages_free. */
+Object *graph_shortest_paths(const Graph *graph, GCompareDataFunc compare_roots, void *context);
 
 /* References from the made-up root, so 1 for a GC root; or UNREACHABLE. */
 static inline uint32_t graph_distance(const Graph *graph, Object object)

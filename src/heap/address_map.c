@@ -125,10 +125,11 @@ AddressMap address_map_build(Store *store, Object count, AddressFunction *functi
     if ((size_t)g_hash_table_size(build.blocks) << (MOST_SHIFT - build.map.shift) > most_regions) {
         sort_addresses(&build, store, count);
     } else {
-        auto_pages uint32_t *places = build.places = pages_new(uint32_t, count);
+        build.places = pages_new(uint32_t, count);
         lay_out_regions(&build, store);
         task_for(task, count, GRAIN, find_places, &build);
         rank_objects(&build, store, count);
+        pages_free(build.places);
     }
     g_hash_table_unref(build.blocks);
     *repeats = count - build.map.object_count;

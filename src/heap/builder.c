@@ -89,13 +89,13 @@ void builder_add_entry(Builder *builder, Object table, Object key, Object value,
         append_locked(builder, builder->entries, halves, 2);
 }
 
-void builder_note(Builder *builder, const char *label, const char *format, ...)
+void builder_add_note(Builder *builder, const char *label, bool urgent, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    Note note = {builder_text(builder, label), builder_text(builder, text)};
+    Note note = {builder_text(builder, label), builder_text(builder, text), urgent};
     g_array_append_val(builder->notes, note);
 }
 

@@ -71,8 +71,14 @@ void builder_add_root(Builder *builder, Object object, Root root, Ref marks);
 void builder_add_entry(Builder *builder, Object table, Object key, Object value, Ref key_marks);
 
 /* A line of the summary, and something that this file cannot tell, as a whole sentence. */
-void builder_note(Builder *builder, const char *label, const char *format, ...) G_GNUC_PRINTF(3, 4);
-#define builder_limit(builder, ...) builder_note(builder, "", __VA_ARGS__)
+#define builder_note(builder, label, ...) builder_add_note(builder, label, false, __VA_ARGS__)
+#define builder_limit(builder, ...) builder_add_note(builder, "", false, __VA_ARGS__)
+
+/* A limit that the first screen must show, such as what is missing from a file that was cut short. */
+#define builder_warn(builder, ...) builder_add_note(builder, "", true, __VA_ARGS__)
+
+void builder_add_note(Builder *builder, const char *label, bool urgent, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 /* In a file of several dumps, names each of them in turn, whichever is being loaded. */
 void builder_add_dump(Builder *builder, const char *title);

@@ -90,12 +90,34 @@ static void scan_range(void *context, size_t begin, size_t end)
     scan->weak += weak;
 }
 
-static int compare_halves(const void *left, const void *right)
+/* By holder, then by all else, since threads add them in any order. */
+static EntryHalf *sort_halves(const GArray *entries)
 {
-    const EntryHalf *a = left, *b = right;
-    if (a->holder != b->holder)
-        return ORDER(a->holder, b->holder);
-    return a->ref != b->ref ? ORDER(a->ref, b->ref) : ORDER(a->partner, b->partner);
+    const EntryHalf *halves = (const EntryHalf *)(const void *)entries->data;
+    auto_pages Keyed *keys = pages_new(Keyed, entries->len);
+    for (uint32_t i = 0; i < entries->len; i++)
+        keys[i] = (Keyed){halves[i].partner, i};
+    sort_keyed(keys, entries->len);
+    for (uint32_t i = 0; i < entries->len; i++)
+        keys[i].key = (uint64_t)halves[keys[i].item].holder << 32 | halves[keys[i].item].ref;
+    sort_keyed(keys, entries->len);
+    EntryHalf *sorted = pages_new(EntryHalf, entries->len);
+    for (uint32_t i = 0; i < entries->len; i++)
+        sorted[i] = halves[keys[i].item];
+    return sorted;
+}
+
+static void put_partners(Store *store, Keyed *partners, size_t count, uint64_t refs)
+{
+    size_t blocks = refs / PARTNER_BLOCK + 1;
+    uint32_t *before = pages_new(uint32_t, blocks);
+    for (size_t block = 0, passed = 0; block < blocks; block++) {
+        while (passed < count && partners[passed].key < block * PARTNER_BLOCK)
+            passed++;
+        before[block] = (uint32_t)passed;
+    }
+    store_put(store, "partners", partners, count * sizeof(Keyed));
+    store_put(store, "partners.before", before, blocks * sizeof *before);
 }
 
 static void append_roots(Scan *scan)
@@ -114,7 +136,7 @@ static void append_roots(Scan *scan)
 bool builder_scan(Builder *builder, uint64_t most_refs, ScanFunction *function, void *context, Task *task,
                   GError **error)
 {
-    g_array_sort(builder->entries, compare_halves);
+    auto_pages EntryHalf *halves = sort_halves(builder->entries);
     size_t half_count = builder->entries->len, slots = (size_t)builder->count + 2;
     uint64_t room = MIN(most_refs + half_count, MOST_REFS - builder->roots->len);
     auto_pages RefId *first = pages_new(RefId, slots);
@@ -126,7 +148,7 @@ bool builder_scan(Builder *builder, uint64_t most_refs, ScanFunction *function, 
                  .first = first,
                  .items = items,
                  .room = room,
-                 .halves = (const EntryHalf *)(void *)builder->entries->data,
+                 .halves = halves,
                  .half_count = half_count,
                  .partners = partners,
                  .turn = PTHREAD_COND_INITIALIZER};
@@ -145,6 +167,6 @@ bool builder_scan(Builder *builder, uint64_t most_refs, ScanFunction *function, 
     builder->refs = (Adjacency){first, items, builder->count, (RefId)scan.next_ref};
     store_put(builder->store, "refs.first", g_steal_pointer(&first), slots * sizeof(RefId));
     store_put(builder->store, "refs", g_steal_pointer(&items), scan.next_ref * sizeof(Ref));
-    store_put(builder->store, "partners", g_steal_pointer(&partners), half_count * sizeof(Keyed));
+    put_partners(builder->store, g_steal_pointer(&partners), half_count, scan.next_ref);
     return true;
 }

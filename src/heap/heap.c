@@ -32,6 +32,8 @@ static bool bind_tables(Heap *heap)
     heap->classes = store_items(store, "classes", sizeof(Class), &heap->class_count);
     heap->roots = store_items(store, "roots", sizeof(Root), &heap->root_count);
     heap->partners = store_items(store, "partners", sizeof(Keyed), &heap->partner_count);
+    heap->partners_before =
+        store_exactly(store, "partners.before", sizeof(uint32_t), heap->refs.total / PARTNER_BLOCK + 1);
     heap->field_names = store_items(store, "field-names", sizeof(NameId), &heap->field_name_count);
     heap->dumps = store_items(store, "dumps", sizeof(NameId), &heap->dump_count);
     heap->notes = store_items(store, "notes", sizeof(Note), &heap->note_count);
@@ -40,7 +42,7 @@ static bool bind_tables(Heap *heap)
     const Facts *facts = store_exactly(store, "facts", sizeof(Facts), 1);
     if (facts)
         heap->facts = *facts;
-    return facts && heap->class_count > 0 && heap->name_bytes > 0 &&
+    return facts && heap->partners_before && heap->class_count > 0 && heap->name_bytes > 0 &&
            heap->names[heap->name_bytes - 1] == '\0';
 }
 
@@ -149,7 +151,10 @@ RefId heap_find_ref(const Heap *heap, Object holder, Object target, RefId from)
 
 Object heap_partner(const Heap *heap, RefId ref)
 {
-    size_t at = keyed_lower_bound(heap->partners, heap->partner_count, ref);
+    size_t first =
+        MIN(heap->partners_before[MIN(ref, heap->refs.total) / PARTNER_BLOCK], heap->partner_count);
+    size_t at = first + keyed_lower_bound(heap->partners + first,
+                                          MIN(heap->partner_count - first, ref % PARTNER_BLOCK + 1), ref);
     return at < heap->partner_count ? MIN(heap->partners[at].item, heap->count) : heap->count;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
 /* A line for the summary. With no label it is a limit: something that this file cannot tell. */
 typedef struct {
     NameId label, text;
+    uint32_t urgent; /* a limit that the first screen must show */
 } Note;
 
 /* Lists of references, one for each object and one for the root. */
@@ -52,6 +53,19 @@ static inline Object adjacency_object(const Adjacency *lists, Ref ref)
     return MIN(ref & ~REF_MARKS, lists->last_object);
 }
 
+/* For a search that will visit the `count` objects of a queue in turn: asks for their lists, and for their
+ * items in one more column, early enough that they need not be waited for. */
+static inline void adjacency_prefetch(const Adjacency *lists, const Object *queue, size_t count,
+                                      const uint32_t *column)
+{
+    enum { SOON = 16, LATER = 32 };
+    if (count > LATER) {
+        __builtin_prefetch(&lists->first[queue[LATER]]);
+        __builtin_prefetch(&column[queue[LATER]]);
+        __builtin_prefetch(&lists->items[adjacency_span(lists, queue[SOON]).begin]);
+    }
+}
+
 /* Sizes that few objects have, sorted by object. */
 typedef struct {
     uint64_t object, bytes;
@@ -67,6 +81,8 @@ uint64_t sparse_size(SparseSizes sizes, Object object);
 /* A shallow size of this much or more stands in `oversized`. */
 #define OVERSIZED UINT32_MAX
 
+enum { PARTNER_BLOCK = 256 };
+
 struct Heap {
     const Reader *reader;
     void *reader_state;
@@ -81,8 +97,9 @@ struct Heap {
     SparseSizes oversized, native;
 
     const Class *classes;
-    const Root *roots;     /* one for each reference out of the root */
-    const Keyed *partners; /* of joint references: key RefId, item Object */
+    const Root *roots;               /* one for each reference out of the root */
+    const uint32_t *partners_before; /* for every PARTNER_BLOCK references, how many joint ones come before */
+    const Keyed *partners;           /* of joint references: key RefId, item Object */
     const NameId *field_names;
     const NameId *dumps; /* titles of all the file's dumps; none if it holds just this one */
     const Note *notes;

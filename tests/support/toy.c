@@ -116,7 +116,7 @@ Findings *toy_open(uint32_t seed, unsigned threads)
     dump->store = store_new(NULL, NULL);
     builder_run(&toy_reader, (Bytes){0}, &(LoadOptions){.dump = seed}, dump->store, &task, NULL);
     dump->heap = heap_attach(&toy_reader, (Bytes){0}, dump->store);
-    graph_build(&dump->graph, dump->heap, NULL, 0, dump->store, &task, NULL);
+    graph_build(&dump->graph, dump->heap, NULL, 0, NULL, dump->store, &task, NULL);
     g_autoptr(GPtrArray) rules = g_ptr_array_new_with_free_func((GDestroyNotify)rule_unref);
     g_ptr_array_add(rules, rule_new("Toy", "(is Page or is Card or is Row) and .dead == true", NULL));
     return findings_open(dump, &(Premises){.rules = rules}, &task, NULL);
