@@ -28,6 +28,13 @@ test_a_snapshot_cut_short_is_never_clean() {
     contains "$(heaptui summary part)" "Cut short"
 }
 
+test_an_export_that_loses_leak_tests_is_never_clean() {
+    make-dart 2000 app >/dev/null
+    heaptui export app --output exported.heapsnapshot
+    exits 3 heaptui leaks --check exported.heapsnapshot
+    contains "$(heaptui summary exported.heapsnapshot)" "cannot run on an export"
+}
+
 test_shop_leaks_alike_in_every_form() {
     need_corpus
     local raw file

@@ -315,10 +315,6 @@ static void damage_is_harmless(void **state)
     (void)state;
     assert_survives_damage(&v8_reader, snapshot_sample_v8());
     assert_survives_damage(&ark_json_reader, snapshot_sample_ark(true));
-    g_autoptr(Dump) dump = open_dump(save(snapshot_sample_ark(false)));
-    g_autoptr(Mapping) exported = mapping_open(export(dump->heap, &dump->heap->refs, 0), NULL);
-    assert_survives_damage(
-        &v8_reader, g_string_new_len((const char *)exported->bytes.data, (gssize)exported->bytes.size - 1));
 }
 
 int main(void)

@@ -1,7 +1,8 @@
 /* What our own .heapsnapshot files add to V8's layout, so that they read back as the heap that was written.
  * Other tools pass over it.
  *
- *   snapshot.heaptui  {version, objects, has, incomplete, format, exhausted, advice, notes: [[label, text]]}
+ *   snapshot.heaptui  {version, objects, has, incomplete, format, exhausted, advice, notes: [[label, text]],
+ *                      lacks_predicates}
  *   heaptui_classes   name, file, package, unit (as strings), line, super + 1, tag, role, origin, lasting
  *   heaptui_roots     for each edge of node 1: kind, detail (as strings), sort
  *   heaptui_nodes     for each node: its class, or a value's Code; its length + 1, or 0; its identity hash

@@ -4,6 +4,7 @@
  */
 #include "formats/snapshot/write.h"
 
+#include "formats/formats.h"
 #include "formats/snapshot/exported.h"
 #include "formats/snapshot/write_plan.h"
 #include "formats/snapshot/write_text.h"
@@ -347,6 +348,9 @@ static void write_header(const Export *job, Output *output)
                   (int)(facts->has & ~HAS_CALLS), "incomplete", (int)facts->incomplete, "format",
                   json_of_name(heap, facts->format), "exhausted", json_of_name(heap, facts->exhausted),
                   "advice", json_of_name(heap, facts->advice), "notes", notes);
+    /* V8's one predicate reads nothing but the classes. */
+    if (heap->reader->predicates && heap->reader != &v8_reader)
+        json_object_set_new(ours, "lacks_predicates", json_true());
     char *text = json_dumps(ours, JSON_COMPACT);
     g_autofree char *header =
         g_strdup_printf(META "\"node_count\":%u,\"edge_count\":%" G_GUINT64_FORMAT
