@@ -240,6 +240,6 @@ void ark_fold_storage(Ark *ark)
     task_begin(ark->load->task, "Reading containers", ark->load->builder->count);
     task_for(ark->load->task, ark->load->builder->count, LOAD_GRAIN, fold_range, ark);
     if (ark->named_properties && ark->nameless_dictionaries)
-        builder_limit(ark->load->builder, "This translator writes no property names for objects in "
-                                          "dictionary mode, so their flags cannot be seen.");
+        builder_warn(ark->load->builder, "This translator writes no property names for objects in "
+                                         "dictionary mode, so their flags cannot be seen.");
 }

@@ -26,12 +26,12 @@ static void read_facts(const Load *load, const json_t *ours)
     builder->facts.has = (uint32_t)json_integer_value(json_object_get(ours, "has")) & ~HAS_CALLS;
     if (json_integer_value(json_object_get(ours, "incomplete"))) {
         builder->facts.incomplete = true;
-        builder_limit(builder, "Cut short: the dump that this was exported from was not whole.");
+        builder_warn(builder, "Cut short: the dump that this was exported from was not whole.");
     }
     if (json_is_true(json_object_get(ours, "lacks_predicates"))) {
         builder->facts.incomplete = true;
-        builder_limit(builder,
-                      "The leak tests that are built into the original format cannot run on an export.");
+        builder_warn(builder,
+                     "The leak tests that are built into the original format cannot run on an export.");
     }
     builder->facts.exhausted = name_of_json(load, json_object_get(ours, "exhausted"));
     builder->facts.advice = name_of_json(load, json_object_get(ours, "advice"));

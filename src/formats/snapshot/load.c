@@ -126,16 +126,16 @@ static void describe_loss(const Load *load)
     json_int_t nodes = json_integer_value(json_object_get(document->header, "node_count"));
     builder->facts.incomplete = true;
     if (nodes > load->node_count)
-        builder_limit(builder, "Cut short: %s of its %s nodes, and all references and names, are missing.",
-                      figure_count((uint64_t)nodes - load->node_count).text,
-                      figure_count((uint64_t)nodes).text);
+        builder_warn(builder, "Cut short: %s of its %s nodes, and all references and names, are missing.",
+                     figure_count((uint64_t)nodes - load->node_count).text,
+                     figure_count((uint64_t)nodes).text);
     else if (load->edges_claimed > load->edge_count)
-        builder_limit(builder, "Cut short: %s of its %s edges, and all names, are missing.",
-                      figure_count(load->edges_claimed - load->edge_count).text,
-                      figure_count(load->edges_claimed).text);
+        builder_warn(builder, "Cut short: %s of its %s edges, and all names, are missing.",
+                     figure_count(load->edges_claimed - load->edge_count).text,
+                     figure_count(load->edges_claimed).text);
     else
-        builder_limit(builder, "Cut short: all names and texts after the first %s are missing.",
-                      figure_count(document->strings.count).text);
+        builder_warn(builder, "Cut short: all names and texts after the first %s are missing.",
+                     figure_count(document->strings.count).text);
 }
 
 bool load_number_objects(Load *load, GError **error)
