@@ -1,5 +1,6 @@
 #include "base/fatal.h"
 #include "base/text.h"
+#include "output/print.h"
 #include "tui/tui.h"
 
 #include <locale.h>
@@ -11,7 +12,7 @@ static void report(const GError *error)
     g_autoptr(GString) line = g_string_new("heaptui: ");
     if (error_column(error))
         g_string_append_printf(line, "column %zu: ", error_column(error));
-    text_append_safe(line, error->message, false);
+    text_append_safe(line, error->message, stream_needs_ascii(stderr));
     fprintf(stderr, "%s\n", line->str);
 }
 
@@ -30,12 +31,15 @@ int main(int argc, char **argv)
         status = EXIT_TROUBLE;
     else if (invocation.version)
         status = puts(PACKAGE_STRING) < 0 ? EXIT_TROUBLE : EXIT_DONE;
-
     else if (isatty(STDOUT_FILENO) && invocation_explores(&invocation, session))
         status = tui_run(session, &invocation, &error) ? EXIT_DONE : EXIT_TROUBLE;
     else
         status = batch_run(session, &invocation, &error);
     if (error)
         report(error);
+    if (invocation.choices)
+        print_text(
+            &(Printer){stderr, FORMAT_TEXT, SIZE_MAX, .ascii = stream_needs_ascii(stderr), .task = &task},
+            invocation.choices);
     return status;
 }

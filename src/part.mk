@@ -63,6 +63,8 @@ libheaptui_a_SOURCES += \
 	src/commands/help.c \
 	src/commands/invocation.c \
 	src/commands/line.c \
+	src/commands/lines.c \
+	src/commands/lines.h \
 	src/commands/progress.c \
 	src/commands/progress.h \
 	src/commands/rearrange.c \
@@ -139,6 +141,8 @@ libheaptui_a_SOURCES += \
 	src/views/classes.c \
 	src/views/common_rows.c \
 	src/views/common_rows.h \
+	src/views/context.c \
+	src/views/context.h \
 	src/views/diff.c \
 	src/views/dominators.c \
 	src/views/dumps.c \
@@ -147,6 +151,7 @@ libheaptui_a_SOURCES += \
 	src/views/flame.c \
 	src/views/headings.c \
 	src/views/headings.h \
+	src/views/known.h \
 	src/views/label.c \
 	src/views/label.h \
 	src/views/leak_groups.c \

@@ -1,28 +1,23 @@
 #include "commands/batch.h"
 
-#include "base/text.h"
+#include "commands/destination.h"
 #include "commands/handlers.h"
 #include "commands/progress.h"
+#include "views/context.h"
 #include "views/views.h"
 
 #include <stdio.h>
 
-static bool refuse_to_pick(Session *session, const char *operand, GError **error)
+/* Keeps the list of dumps, to be printed after the error. */
+static bool refuse_to_pick(Session *session, Invocation *invocation, GError **error)
 {
-    enum { NAMED = 20 };
-    g_autoptr(CommandCall) dumps = line_run(session, "dumps", error);
-    if (!dumps)
-        return false;
-    const Rows *rows = dumps->listing->view->rows;
-    g_auto(Row) row = row_new(UINT32_MAX);
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(rows->count, NAMED); i++) {
-        row_load(&row, rows, i);
-        g_string_append_printf(list, "%s%s: %s", i ? "; " : "", row.text[CELL_KIND]->str,
-                               row.text[CELL_NAME]->str);
-    }
-    return failure(error, "%s holds %zu dumps; choose one with --dump N (%s%s)", operand, rows->count,
-                   list->str, rows->count > NAMED ? "; `heaptui dumps` lists the rest" : "");
+    Request request = {.object = NO_OBJECT, .printing = true};
+    invocation->choices =
+        listing_open(dumps_view(session->state, session->inputs, &request), session->task, error);
+    return invocation->choices &&
+           failure(error,
+                   "%s holds %zu dumps; choose one with --dump N, or give them all to `diff` or `triage`",
+                   (const char *)invocation->files->pdata[0], invocation->choices->view->rows->count);
 }
 
 static bool open_files(Session *session, Invocation *invocation, GError **error)
@@ -34,12 +29,18 @@ static bool open_files(Session *session, Invocation *invocation, GError **error)
     CommandFunction *first =
         invocation->calls->len ? ((const CommandCall *)invocation->calls->pdata[0])->command->run : NULL;
     if (must_pick && first != run_dumps && first != run_diff && first != run_open)
-        return refuse_to_pick(session, *files, error);
+        return refuse_to_pick(session, invocation, error);
     if (invocation->calls->len == 0)
         g_ptr_array_add(
             invocation->calls,
             call_from_words(command_find(home_command(session, false), false, NULL), (const char *[]){NULL}));
     return true;
+}
+
+static bool is_for_programs(const Settings *settings)
+{
+    return !g_strv_contains((const char *[]){"text", "markdown", "html", NULL},
+                            destination_format(settings, "text"));
 }
 
 /* Leaves in `printed` the calls whose listings are to be printed. */
@@ -55,10 +56,8 @@ static bool run_calls(Session *session, const GPtrArray *calls, GPtrArray *print
             g_ptr_array_remove(printed, last);
         if (!call->listing)
             continue;
-        /* A view lists the cuts in force, so JSON needs no document for each; and a stand-in view gives way.
-         */
-        bool superseded =
-            last && last->aside && (last->replaces || g_strcmp0(last->settings.format, "json") == 0);
+        /* A program wants one document, not another for each cut before it; and a stand-in view gives way. */
+        bool superseded = last && last->aside && (last->replaces || is_for_programs(&last->settings));
         if (last && call->replaces && last->listing == session->shown) {
             call->settings = last->settings;
             call->aside = last->aside;
@@ -72,24 +71,12 @@ static bool run_calls(Session *session, const GPtrArray *calls, GPtrArray *print
     return true;
 }
 
-static int check_triage(const View *view)
-{
-    json_auto_t *json = view->to_json(view, 0);
-    const json_t *verdicts = json_object_get(json, "verdicts");
-    if (json_integer_value(json_object_get(verdicts, "leaks")))
-        return EXIT_LEAKS;
-    return json_integer_value(json_object_get(verdicts, "unknown")) ||
-                   json_array_size(json_object_get(json, "failed"))
-               ? EXIT_UNKNOWN
-               : EXIT_DONE;
-}
-
 /* Judges the leaks that the call shows, or all of them, as they are without cuts. */
 static int check(Session *session, const CommandCall *call, GError **error)
 {
     const View *shown = call->listing ? call->listing->view : NULL;
     if (shown && call->command->run == run_triage)
-        return check_triage(shown);
+        return triage_has_new_leaks(shown) ? EXIT_LEAKS : triage_is_certain(shown) ? EXIT_DONE : EXIT_UNKNOWN;
     const State *state = session_state_uncut(session, error);
     g_autoptr(GPtrArray) no_cuts = cuts_new();
     g_autoptr(State) uncut =
@@ -99,16 +86,15 @@ static int check(Session *session, const CommandCall *call, GError **error)
     g_autoptr(View) leaks = uncut ? leaks_view(uncut, &request, session->task, error) : NULL;
     if (!leaks)
         return EXIT_TROUBLE;
-    return !leaks_all_known(leaks) ? EXIT_LEAKS
-           : *state_why_unknown(uncut) &&
-                   (state_verdict(uncut) == VERDICT_UNKNOWN || uncut->heap->facts.incomplete)
-               ? EXIT_UNKNOWN
-               : EXIT_DONE;
+    return !leaks_all_known(leaks)                                               ? EXIT_LEAKS
+           : state_verdict(uncut) == VERDICT_UNKNOWN || !dump_is_complete(uncut) ? EXIT_UNKNOWN
+                                                                                 : EXIT_DONE;
 }
 
 static bool print_results(Session *session, const GPtrArray *calls, const GPtrArray *printed, GError **error)
 {
     g_autoptr(GPtrArray) listings = g_ptr_array_new();
+    bool started = false;
     for (size_t i = 0; i < printed->len; i++) {
         const CommandCall *call = printed->pdata[i],
                           *next = i + 1 < printed->len ? printed->pdata[i + 1] : NULL;
@@ -119,6 +105,9 @@ static bool print_results(Session *session, const GPtrArray *calls, const GPtrAr
             (settings->output ||
              (next->settings.format == settings->format && next->settings.limit == settings->limit)))
             continue;
+        if (!settings->output && started && !is_for_programs(settings))
+            putchar('\n');
+        started |= !settings->output;
         if (!print_to_destination(session, settings, listings, error))
             return false;
         g_ptr_array_set_size(listings, 0);

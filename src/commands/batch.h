@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *calls; /* the subcommand, then those of -e */
     bool version, asks_for_format;
     GError *config_error; /* stops a batch run, but not the explorer */
+    Listing *choices;     /* the dumps that there are, if a batch run failed for want of --dump */
 } Invocation;
 
 /* Loads the config, then applies the options over it. */

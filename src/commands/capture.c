@@ -52,8 +52,12 @@ static bool explore_capture(Session *session, CommandCall *call, GPtrArray *path
     session->settings.dump = session->settings.leak_list = session->settings.output = NULL;
     session->settings.duration = 0;
     session->filter = NULL;
+    /* Dumps left by crashes are of different processes, and no series. */
+    bool unrelated = call->settings.oom && paths->len > 1;
     g_ptr_array_add(paths, NULL);
-    if (!session_open(session, (const char *const *)paths->pdata, &must_pick, error))
+    must_pick = unrelated;
+    if (!(unrelated ? session_offer(session, (const char *const *)paths->pdata, error)
+                    : session_open(session, (const char *const *)paths->pdata, &must_pick, error)))
         return false;
     if (old && !must_pick && paths->len == 2 &&
         heap_has(old->heap, HAS_OBJECTS) == heap_has(session->state->heap, HAS_OBJECTS)) {

@@ -2,12 +2,11 @@
 #include "commands/handlers.h"
 
 #include "base/embedded.h"
-#include "base/json_text.h"
+#include "commands/lines.h"
 
 static bool run_config_line(Session *session, const char *line, GError **error)
 {
-    line += strspn(line, " \t");
-    g_autoptr(GPtrArray) calls = line_parse(*line == '#' ? "" : line, false, error);
+    g_autoptr(GPtrArray) calls = line_parse(line[strspn(line, " \t")] == '#' ? "" : line, false, error);
     for (size_t i = 0; calls && i < calls->len; i++) {
         CommandCall *call = calls->pdata[i];
         if (!(call->command->use & USE_IN_CONFIG))
@@ -18,31 +17,34 @@ static bool run_config_line(Session *session, const char *line, GError **error)
     return calls != NULL;
 }
 
-static bool run_config(Session *session, const char *text, const char *path, GError **error)
+static bool run_config(Session *session, char **lines, const char *path, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     bool sound = true;
     for (size_t i = 0; lines[i]; i++) {
         g_autoptr(GError) mistake = NULL;
         if (!run_config_line(session, lines[i], &mistake) && sound)
-            sound = failure(error, "%s:%zu: %s", path, i + 1, mistake->message);
+            sound = error_column(mistake) ? failure(error, "%s:%zu: column %zu: %s", path, i + 1,
+                                                    error_column(mistake), mistake->message)
+                                          : failure(error, "%s:%zu: %s", path, i + 1, mistake->message);
     }
     return sound;
 }
 
 bool config_load(Session *session, const char *path, GError **error)
 {
-    for (const Embedded *file = embedded_files; file->path; file++)
-        if (g_str_has_prefix(file->path, "config/") && !run_config(session, file->text, file->path, error))
+    for (const Embedded *file = embedded_files; file->path; file++) {
+        g_auto(GStrv) lines =
+            g_str_has_prefix(file->path, "config/") ? g_strsplit(file->text, "\n", -1) : NULL;
+        if (lines && !run_config(session, lines, file->path, error))
             return false;
+    }
     g_autofree char *usual = g_build_filename(g_get_user_config_dir(), "heaptui", "config", NULL);
     if (!path && !g_file_test(usual, G_FILE_TEST_EXISTS))
         return true;
     path = path ? path : usual;
     g_ptr_array_add(session->operands, g_strdup(path));
-    g_autoptr(GString) text = json_text_read(path, error);
-    g_prefix_error(error, "%s: ", path);
-    return text && run_config(session, text->str, path, error);
+    g_auto(GStrv) lines = lines_read(path, error);
+    return lines && run_config(session, lines, path, error);
 }
 
 static bool take_effect(Session *session, CommandCall *call, const Setting *setting, GError **error)
@@ -157,9 +159,10 @@ bool run_ignore_leak(Session *session, CommandCall *call, GError **error)
         return failure(error, "give a signature of 16 hexadecimal digits, as `leaks --group cause` shows it, "
                               "and then optionally a class");
     g_autofree char *lower = g_ascii_strdown(signature, -1);
-    bool classed = call->words[1] && call->words[1][0] != '#';
-    g_hash_table_add(session->ignored,
-                     classed ? g_strconcat(lower, " ", call->words[1], NULL) : g_strdup(lower));
+    if (call->words[1] && call->words[2])
+        return failure(error,
+                       "give one class; put quotes around a name that has spaces, and # before a comment");
+    known_add(session->ignored, lower, call->words[1]);
     g_clear_pointer(&session->known, g_hash_table_unref);
     return call_refresh(session, call, error);
 }

@@ -2,7 +2,6 @@
 
 #include "output/print.h"
 
-#include <langinfo.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,11 +25,6 @@ static bool is_among(const struct stat *status, const char *const *paths, size_t
 static bool is_an_input(const Session *session, const struct stat *status)
 {
     const Settings *settings = &session->settings;
-    for (size_t i = 0; session->inputs && i < session->inputs->len; i++) {
-        const Input *input = session->inputs->pdata[i];
-        if (is_same_file(status, input->path) || is_same_file(status, input->leak_list))
-            return true;
-    }
     return is_among(status, (const char *const *)session->operands->pdata, session->operands->len) ||
            is_among(
                status,
@@ -93,10 +87,8 @@ static bool make_printer(Printer *printer, const Session *session, const Setting
                          const char *format, GError **error)
 {
     static const char *const names[] = {"text", "json", "csv", "markdown", "html", "folded"};
-    *printer = (Printer){.limit = SIZE_MAX,
-                         .task = session->task,
-                         .ascii = !settings->output && isatty(STDOUT_FILENO) &&
-                                  !g_str_equal(nl_langinfo(CODESET), "UTF-8")};
+    *printer = (Printer){
+        .limit = SIZE_MAX, .task = session->task, .ascii = !settings->output && stream_needs_ascii(stdout)};
     while (!g_str_equal(format, names[printer->format]))
         if (++printer->format == G_N_ELEMENTS(names))
             return failure(error, "only `export` writes a heapsnapshot");
@@ -121,6 +113,7 @@ bool destination_print(const Session *session, const Settings *settings, const c
     if (!destination_open(&destination, session, settings->output, error))
         return false;
     printer.file = destination.file;
+    printer.titled = listings->len > 1;
     if (title || printer.format == FORMAT_HTML)
         print_report(&printer, title ? title : "heaptui", listings);
     for (size_t i = 0; !title && printer.format != FORMAT_HTML && i < listings->len; i++) {

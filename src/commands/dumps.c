@@ -53,7 +53,7 @@ bool run_diff(Session *session, CommandCall *call, GError **error)
 bool run_cache(Session *session, CommandCall *call, GError **error)
 {
     bool clear = g_strcmp0(call->words[0], "clear") == 0;
-    if (call->words[0] && !clear && !g_str_equal(call->words[0], "list"))
+    if (call->words[0] && (call->words[1] || (!clear && !g_str_equal(call->words[0], "list"))))
         return call_usage(call, error);
     g_autofree char *folder = cache_folder();
     if (!folder)

@@ -1,4 +1,6 @@
 #include "commands/batch.h"
+
+#include "base/text.h"
 #include "commands/handlers.h"
 
 typedef struct {
@@ -35,6 +37,29 @@ static bool read_arguments(char **words, Settings *settings, Arguments *argument
     return true;
 }
 
+/* A second dump would otherwise be read as a filter that nothing passes, and so pass --check. */
+static bool refuse_file_as_filter(const Command *command, const char *word, GError **error)
+{
+    bool filters = command->argument == ARGUMENT_FILTER || command->argument == ARGUMENT_NONE;
+    return !filters || !word || !strpbrk(word, "./") || !g_file_test(word, G_FILE_TEST_IS_REGULAR) ||
+           failure(error, "%s: is no leak list, and `%s` takes one dump; `diff` and `triage` take several",
+                   word, command->name);
+}
+
+static bool refuse_misspelt_command(const char *const *operands, GError **error)
+{
+    if (!operands[0] || !operands[1] || g_file_test(operands[0], G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Command *command = command_table; command->name; command++)
+        if (!(command->use & USE_STEERING))
+            g_ptr_array_add(names, (void *)command->name);
+    g_ptr_array_add(names, NULL);
+    const char *nearest = text_nearest(operands[0], (const char *const *)names->pdata);
+    return !nearest ||
+           failure(error, "%s: is no file and no command; did you mean '%s'?", operands[0], nearest);
+}
+
 /* Sorts the operands into files and a subcommand with its arguments. */
 static bool read_operands(Invocation *invocation, const Arguments *arguments, GError **error)
 {
@@ -48,6 +73,8 @@ static bool read_operands(Invocation *invocation, const Arguments *arguments, GE
                                         (const char *[]){command ? command->name : NULL, NULL}));
         return true;
     }
+    if (!command && arguments->literal_from > 0 && !refuse_misspelt_command(operand, error))
+        return false;
     operand += command != NULL;
     size_t files = !command || (command->use & USE_MANY_DUMPS) ? SIZE_MAX
                    : command->use & USE_NO_DUMP                ? 0
@@ -61,7 +88,7 @@ static bool read_operands(Invocation *invocation, const Arguments *arguments, GE
         g_ptr_array_add(invocation->files, (void *)*operand++);
     if (command)
         g_ptr_array_add(invocation->calls, call_from_words(command, operand));
-    return true;
+    return !command || refuse_file_as_filter(command, *operand, error);
 }
 
 bool invocation_parse(Invocation *invocation, Session *session, char **words, GError **error)
@@ -99,6 +126,7 @@ void invocation_clear(Invocation *invocation)
     g_clear_pointer(&invocation->files, g_ptr_array_unref);
     g_clear_pointer(&invocation->calls, g_ptr_array_unref);
     g_clear_error(&invocation->config_error);
+    g_clear_pointer(&invocation->choices, listing_free);
 }
 
 bool invocation_explores(const Invocation *invocation, const Session *session)

@@ -92,6 +92,11 @@ static const char *read_arguments(CommandCall *call, const char *line, const cha
     bool options = argument != ARGUMENT_VERBATIM, wants_value = false;
     const char *at = start;
     for (const char *end; *at && *at != ';'; at = end) {
+        /* A line of the config may end in a comment; but # is also a key to bind. */
+        if (*at == '#' && at > start && (call->command->use & USE_IN_CONFIG)) {
+            at += strlen(at);
+            break;
+        }
         if (!(end = read_word(
                   at, !wants_value && (argument == ARGUMENT_FILTER || call->command->run == run_leak_rule),
                   word))) {
@@ -169,7 +174,9 @@ static bool apply_options(CommandCall *call, GError **error)
 
 bool call_usage(const CommandCall *call, GError **error)
 {
-    return failure(error, "usage: %s %s", call->command->name, call->command->usage);
+    const Command *command = call->command;
+    return *command->usage ? failure(error, "usage: %s %s", command->name, command->usage)
+                           : failure(error, "`%s` takes no arguments", command->name);
 }
 
 bool call_run(Session *session, CommandCall *call, GError **error)

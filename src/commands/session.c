@@ -2,6 +2,7 @@
 
 #include "analysis/report_file.h"
 #include "heap/cache.h"
+#include "views/label.h"
 
 static GHashTable *string_set_new(void)
 {
@@ -108,6 +109,11 @@ static GPtrArray *find_inputs(Session *session, const char *operand, GError **er
     session->task->threads = (unsigned)session->settings.threads;
     g_ptr_array_add(session->operands, g_strdup(operand));
     GPtrArray *inputs = input_find(operand, cache, session->task, error);
+    for (size_t i = 0; inputs && i < inputs->len; i++) {
+        const Input *input = inputs->pdata[i];
+        g_ptr_array_add(session->operands, g_strdup(input->path));
+        g_ptr_array_add(session->operands, g_strdup(input->leak_list));
+    }
     g_prefix_error(error, "%s: ", g_str_equal(operand, "-") ? "standard input" : operand);
     return inputs;
 }
@@ -282,9 +288,21 @@ bool session_open(Session *session, const char *const *operands, bool *must_pick
     return true;
 }
 
-static void know(Session *session, const char *signature, const char *class)
+bool session_offer(Session *session, const char *const *operands, GError **error)
 {
-    g_hash_table_add(session->known, g_strconcat(signature, " ", class, NULL));
+    g_autoptr(GPtrArray) all = find_inputs(session, *operands, error);
+    while (all && *++operands) {
+        GPtrArray *more = find_inputs(session, *operands, error);
+        if (!more)
+            return false;
+        g_ptr_array_extend_and_steal(all, more);
+    }
+    if (!all)
+        return false;
+    g_clear_pointer(&session->state, state_unref);
+    g_clear_pointer(&session->inputs, g_ptr_array_unref);
+    session->inputs = g_steal_pointer(&all);
+    return true;
 }
 
 static bool know_report(Session *session, const char *path, GError **error)
@@ -295,28 +313,29 @@ static bool know_report(Session *session, const char *path, GError **error)
     const json_t *cluster, *chain;
     json_array_foreach(json_object_get(report, "clusters"), i, cluster)
         json_array_foreach(json_object_get(cluster, "chains"), k, chain)
-            know(session, json_string_value(json_object_get(chain, "signature")),
-                 json_string_value(json_object_get(cluster, "class")));
+            known_add(session->known, json_string_value(json_object_get(chain, "signature")),
+                      json_string_value(json_object_get(cluster, "class")));
     return report != NULL;
 }
 
+/* An open dump is also compared with it, for the filter `new`. */
 static bool know_dump(Session *session, const char *path, GError **error)
 {
-    if (!session_compare(session, (const char *[]){path, NULL}, error))
+    g_autoptr(GPtrArray) states = states_new();
+    if (!load_operand(session, path, states, false, error) ||
+        (session->state && !compare_with(session, states, error)))
         return false;
-    const State *old = session->state->earlier->pdata[0];
-    const Findings *findings = old->findings;
-    g_autoptr(GString) class = g_string_new(NULL);
+    const View old = {.state = states->pdata[0]};
+    const Findings *findings = old.state->findings;
     for (const Chain *chain = findings->chains; chain < findings->chains + findings->chain_count; chain++) {
-        names_append_title(&old->names, findings->clusters[chain->cluster].class,
-                           g_string_truncate(class, 0));
-        g_autofree char *valid = g_utf8_make_valid(class->str, -1);
-        know(session, signature_of(findings_text(findings, chain->signature)).text, valid);
+        json_auto_t *class = json_of_class(&old, findings->clusters[chain->cluster].class);
+        known_add(session->known, signature_of(findings_text(findings, chain->signature)).text,
+                  json_string_value(class));
     }
     return true;
 }
 
-static bool load_known(Session *session, GError **error)
+bool session_load_known(Session *session, GError **error)
 {
     const char *baseline = session->settings.baseline;
     if (session->known && baseline == session->baseline_loaded)
@@ -330,6 +349,7 @@ static bool load_known(Session *session, GError **error)
     session->baseline_loaded = baseline;
     if (!baseline || (report_file_recognise(baseline) ? know_report : know_dump)(session, baseline, error))
         return true;
+    g_prefix_error(error, "the baseline ");
     g_clear_pointer(&session->known, g_hash_table_unref);
     return false;
 }
@@ -341,7 +361,7 @@ static const State *refresh(Session *session, bool cuts, GError **error)
         error_set(error, "no dump is open%s", session->inputs ? ": pick one with `open N`" : "");
         return NULL;
     }
-    if (!session_premises(session, &premises, error) || !load_known(session, error))
+    if (!session_premises(session, &premises, error) || !session_load_known(session, error))
         return NULL;
     State *state = state_revise(session->state, &premises, cuts ? session->cuts : session->state->cuts,
                                 session->task, error);

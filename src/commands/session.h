@@ -35,10 +35,10 @@ typedef struct {
     bool interactive;
     GPtrArray *rules;
     GArray *bindings;
-    GHashTable *ignored; /* by ignore-leak, as Request.known has them */
+    GHashTable *ignored; /* by ignore-leak: see views/known.h */
     Theme theme;
 
-    GPtrArray *operands; /* every file that was named as input */
+    GPtrArray *operands; /* every file that was read as input, to keep output off them; some are NULL */
     GPtrArray *inputs;   /* of the operand that is open, or that one must be picked from */
     State *state;        /* may lag behind the rest: see session_state */
     GPtrArray *cuts;
@@ -67,6 +67,9 @@ char *session_cache(const Session *session);
 /* The premises as they are now, loading any symbols that are new. Nothing in them is to be freed. */
 bool session_premises(Session *session, Premises *premises, GError **error);
 
+/* Brings `known` up to date with the baseline and the ignored leaks. */
+bool session_load_known(Session *session, GError **error);
+
 /* Opens one dump of an operand's inputs, without making it the session's. Errors leave out its name. */
 State *session_load(Session *session, GPtrArray *inputs, unsigned input, unsigned dump, const char *cache,
                     GError **error);
@@ -74,6 +77,9 @@ State *session_load(Session *session, GPtrArray *inputs, unsigned input, unsigne
 /* Opens what the user named: a dump, a dump and its leak list, or several dumps to compare, the last being
  * the one explored. If it holds several and none was chosen, `inputs` is set and `must_pick` tells so. */
 bool session_open(Session *session, const char *const *operands, bool *must_pick, GError **error);
+
+/* Closes the open dump, and makes those of all the operands the ones to pick from. */
+bool session_offer(Session *session, const char *const *operands, GError **error);
 
 /* Opens another dump of the same operand: "2", "2.1", "next" or "previous". */
 bool session_pick(Session *session, const char *which, GError **error);

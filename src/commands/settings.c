@@ -43,7 +43,7 @@ const Setting settings_table[] = {
     {"theme", TAKES_WORD, AT(theme), SCOPE_SESSION, "NAME", "a theme's name, or the path of its file"},
     {"mouse", TAKES_NOTHING, AT(mouse), SCOPE_SESSION, "", "let the wheel and clicks steer the explorer"},
     {"config", TAKES_PATH, AT(config), SCOPE_SESSION, "FILE",
-     "read this instead of ~/.config/heaptui/config"},
+     "read this instead of ~/.config/heaptui/config; /dev/null for none"},
     {"threads", TAKES_NUMBER, AT(threads), SCOPE_SESSION, "N", "by default one for each core"},
     {"no-cache", TAKES_NOTHING, AT(no_cache), SCOPE_SESSION, "", "neither use nor keep an index"},
     {"cache-limit", TAKES_SIZE, AT(cache_limit), SCOPE_SESSION, "SIZE",

@@ -1,7 +1,7 @@
 #include "commands/theme.h"
 
 #include "base/embedded.h"
-#include "base/json_text.h"
+#include "commands/lines.h"
 
 static const char *const roles[PAINTS + 1] = {"text",         "leak",       "suspect",     "faint",
                                               "heading",      "number",     "bar",         "header",
@@ -55,9 +55,8 @@ static bool parse_line(Theme *theme, char *line, GError **error)
     return true;
 }
 
-static bool parse(Theme *theme, const char *text, const char *path, GError **error)
+static bool parse(Theme *theme, char **lines, const char *path, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (size_t i = 0; lines[i]; i++) {
         if (!parse_line(theme, lines[i], error)) {
             g_prefix_error(error, "%s:%zu: ", path, i + 1);
@@ -86,17 +85,13 @@ static char *find_file(const char *name)
 bool theme_load(Theme *theme, const char *name, GError **error)
 {
     g_autofree char *path = find_file(name), *built_in = g_strdup_printf("themes/%s.theme", name);
-    g_autoptr(GString) file = path ? json_text_read(path, error) : NULL;
-    if (path && !file) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
-    }
-    if (!file && !embedded_text(built_in))
+    if (!path && !embedded_text(built_in))
         return failure(error, "there is no theme '%s'; try dark, light, solarized, high-contrast or mono",
                        name);
+    g_auto(GStrv) mono = g_strsplit(embedded_text("themes/mono.theme"), "\n", -1);
+    g_auto(GStrv) lines = path ? lines_read(path, error) : g_strsplit(embedded_text(built_in), "\n", -1);
     Theme loaded;
-    if (!parse(&loaded, embedded_text("themes/mono.theme"), "mono", error) ||
-        !parse(&loaded, file ? file->str : embedded_text(built_in), path ? path : name, error))
+    if (!lines || !parse(&loaded, mono, "mono", error) || !parse(&loaded, lines, path ? path : name, error))
         return false;
     *theme = loaded;
     return true;

@@ -14,27 +14,15 @@ typedef struct {
 static void add_report(Triage *triage, json_t *report, const char *file)
 {
     json_object_set_new(report, "file", json_of_text(file));
-    json_array_append_new(triage->reports, report);
-}
-
-/* Without a cache, so that nothing is left behind. */
-static bool triage_dumps(Triage *triage, const char *path, GError **error)
-{
-    Session *session = triage->session;
-    g_autoptr(GPtrArray) inputs = input_find(path, NULL, session->task, error);
-    for (unsigned input = 0; inputs && input < inputs->len; input++) {
-        for (unsigned dump = 0, dumps = 1; dump < dumps; dump++) {
-            g_autoptr(State) state = session_load(session, inputs, input, dump, NULL, error);
-            g_autoptr(View) leaks = state ? leaks_view(state, &triage->request, session->task, error) : NULL;
-            if (!leaks)
-                return false;
-            dumps = (unsigned)state->heap->dump_count;
-            g_autofree char *title =
-                inputs->len > 1 || dumps > 1 ? g_strconcat(path, ": ", state->title, NULL) : g_strdup(path);
-            add_report(triage, leaks->to_json(leaks, SIZE_MAX), title);
-        }
+    /* Ranking needs neither, and they are most of what thousands of reports would take. */
+    size_t i, k;
+    json_t *cluster, *chain;
+    json_array_foreach(json_object_get(report, "clusters"), i, cluster) {
+        json_object_del(cluster, "ids");
+        json_array_foreach(json_object_get(cluster, "chains"), k, chain)
+            json_object_del(chain, "hops");
     }
-    return inputs != NULL;
+    json_array_append_new(triage->reports, report);
 }
 
 static void note_failure(Triage *triage, const char *path, const GError *problem)
@@ -43,31 +31,64 @@ static void note_failure(Triage *triage, const char *path, const GError *problem
                                                       json_of_text(problem->message)));
 }
 
+/* Every dump of one input. Without a cache, so that nothing is left behind. */
+static void triage_input(Triage *triage, const char *path, GPtrArray *inputs, unsigned input)
+{
+    Session *session = triage->session;
+    for (unsigned dump = 0, dumps = 1; dump < dumps && !task_cancelled(session->task); dump++) {
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(State) state = session_load(session, inputs, input, dump, NULL, &problem);
+        g_autoptr(View) leaks = state ? leaks_view(state, &triage->request, session->task, &problem) : NULL;
+        dumps = state ? (unsigned)state->heap->dump_count : dumps;
+        const char *part = state ? state->title : ((const Input *)inputs->pdata[input])->title;
+        g_autofree char *title =
+            inputs->len > 1 || dumps > 1 ? g_strconcat(path, ": ", part, NULL) : g_strdup(path);
+        if (leaks)
+            add_report(triage, leaks->to_json(leaks, EVERY_ROW), title);
+        else
+            note_failure(triage, title, problem);
+    }
+}
+
 static void triage_file(Triage *triage, const char *path)
 {
     g_autoptr(GError) problem = NULL;
-    g_ptr_array_add(triage->session->operands, g_strdup(path));
-    json_t *report = report_file_recognise(path) ? report_file_read(path, &problem) : NULL;
+    bool saved = report_file_recognise(path);
+    json_t *report = saved ? report_file_read(path, &problem) : NULL;
+    g_autoptr(GPtrArray) inputs = saved ? NULL : input_find(path, NULL, triage->session->task, &problem);
     if (report)
         add_report(triage, report, path);
-    else if (problem || !triage_dumps(triage, path, &problem))
+    if (problem)
         note_failure(triage, path, problem);
+    for (unsigned input = 0; inputs && input < inputs->len; input++)
+        triage_input(triage, path, inputs, input);
+}
+
+/* A leak list is found again from its dump; and DUMP.json, saved beside DUMP, would count that dump twice. */
+static bool belongs_to_a_dump(const char *path)
+{
+    g_autofree char *dump =
+        g_str_has_suffix(path, ".json") ? g_strndup(path, strlen(path) - strlen(".json")) : NULL;
+    return leak_list_recognise(path) ||
+           (dump && g_file_test(dump, G_FILE_TEST_IS_REGULAR) && report_file_recognise(path));
 }
 
 static void triage_operand(Triage *triage, const char *operand)
 {
+    Session *session = triage->session;
+    g_ptr_array_add(session->operands, g_strdup(operand));
     if (!g_file_test(operand, G_FILE_TEST_IS_DIR)) {
         triage_file(triage, operand);
         return;
     }
     g_autoptr(GError) problem = NULL;
-    g_autoptr(GPtrArray) files = folder_files(operand, FOLDER_DEPTH, triage->session->task, &problem);
+    g_autoptr(GPtrArray) files = folder_files(operand, FOLDER_DEPTH, session->task, &problem);
     if (!files)
         note_failure(triage, operand, problem);
-    for (size_t i = 0; files && i < files->len && !task_cancelled(triage->session->task); i++) {
-        g_autofree char *path = g_build_filename(operand, files->pdata[i], NULL);
-        /* A leak list is found again from its dump. */
-        if (!leak_list_recognise(path))
+    for (size_t i = 0; files && i < files->len && !task_cancelled(session->task); i++) {
+        char *path = g_build_filename(operand, files->pdata[i], NULL);
+        g_ptr_array_add(session->operands, path);
+        if (!belongs_to_a_dump(path))
             triage_file(triage, path);
     }
 }
@@ -75,11 +96,15 @@ static void triage_operand(Triage *triage, const char *operand)
 bool run_triage(Session *session, CommandCall *call, GError **error)
 {
     Premises premises;
-    if (!(call->words[0] ? session_premises(session, &premises, error) : call_usage(call, error)))
+    if (!call->words[0])
+        return call_usage(call, error);
+    if (!session_premises(session, &premises, error) || !session_load_known(session, error))
         return false;
     json_auto_t *reports = json_array(), *failures = json_array();
     Request request = request_for(session, call);
-    Triage triage = {session, {.object = NO_OBJECT, .strings = request.strings}, reports, failures};
+    request.known = session->known;
+    Triage triage = {
+        session, {.object = NO_OBJECT, .strings = request.strings, .section = true}, reports, failures};
     for (char **operand = call->words; *operand; operand++)
         triage_operand(&triage, *operand);
     const json_t *first = json_array_get(failures, 0);

@@ -60,8 +60,10 @@ bool run_report(Session *session, CommandCall *call, GError **error)
     Request plain = request_for(session, call);
     plain.printing = true;
     plain.sort = plain.group = NULL;
-    Request leaks = plain, causes = plain, heaviest = plain;
-    leaks.routes = true;
+    Request leaks = plain;
+    leaks.routes = plain.section = true;
+    Request causes = plain, chains = plain, heaviest = plain;
+    chains.by_count = true; /* what the members of a box retain together is known only for the rows */
     causes.group = "cause";
     heaviest.filter = "reachable";
     bool objects = heap_has(state->heap, HAS_OBJECTS), leaking = state->findings->member_count > 0;
@@ -71,7 +73,7 @@ bool run_report(Session *session, CommandCall *call, GError **error)
     return add_section(session, sections, summary_view, plain, NULL, error) &&
            add_section(session, sections, objects ? leaks_view : calls_view, leaks, NULL, error) &&
            (!leaking || (add_section(session, sections, leaks_view, causes, NULL, error) &&
-                         add_section(session, sections, chains_view, plain, NULL, error))) &&
+                         add_section(session, sections, chains_view, chains, NULL, error))) &&
            (!objects || add_section(session, sections, chains_view, heaviest, "Heaviest chains", error)) &&
            (!objects || !state->earlier->len ||
             add_section(session, sections, diff_view, plain, NULL, error)) &&

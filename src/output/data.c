@@ -4,6 +4,7 @@
 #include "base/markup.h"
 #include "base/text.h"
 #include "output/print.h"
+#include "views/context.h"
 #include "views/views.h"
 
 #include <inttypes.h>
@@ -35,6 +36,24 @@ static void append_json(GString *out, json_t *json)
     }
 }
 
+/* Most cells need no escape, and there may be millions. */
+static void append_json_text(GString *out, const GString *text)
+{
+    const char *at = text->str;
+    while (*at >= ' ' && *at <= '~' && *at != '"' && *at != '\\')
+        at++;
+    if (*at)
+        append_json(out, json_of_text(text->str));
+    else
+        g_string_append_c(g_string_append_len(g_string_append_c(out, '"'), text->str, at - text->str), '"');
+}
+
+static void append_integer(GString *out, int64_t number)
+{
+    char digits[24];
+    g_string_append_len(out, digits, snprintf(digits, sizeof digits, "%" PRId64, number));
+}
+
 static void append_json_row(const Listing *listing, const Walk *walk, GString *out)
 {
     const View *view = listing->view;
@@ -49,9 +68,9 @@ static void append_json_row(const Listing *listing, const Walk *walk, GString *o
         if (!row_has(&walk->row, column->cell))
             g_string_append(out, "null");
         else if (cell_is_text(column->cell))
-            append_json(out, json_of_text(walk->row.text[column->cell]->str));
+            append_json_text(out, walk->row.text[column->cell]);
         else
-            append_json(out, json_integer(walk->row.number[column->cell]));
+            append_integer(out, walk->row.number[column->cell]);
     }
     if (is_tree(listing))
         g_string_append_printf(out, ",\"depth\":%u", walk->position.branch->depth);
@@ -63,9 +82,11 @@ void print_json(const Printer *printer, const Listing *listing)
     const View *view = listing->view;
     json_t *document = json_pack("{si}", "schema", JSON_SCHEMA);
     if (view->to_json || view->document)
-        json_object_update_new(document, view->to_json
-                                             ? view->to_json(view, printer->limit)
-                                             : json_pack("{so}", "text", json_of_text(view->document)));
+        json_object_update_new(
+            document, view->to_json ? view->to_json(view, (Excerpt){printer->limit, listing->top->order})
+                                    : json_pack("{so}", "text", json_of_text(view->document)));
+    if (view->state && !dump_is_complete(view->state))
+        json_object_set_new(document, "complete", json_false());
     if (view->state && view->state->cuts->len) {
         json_t *cuts = json_array();
         for (size_t i = 0; i < view->state->cuts->len; i++)
@@ -99,7 +120,7 @@ static void append_csv_line(const Listing *listing, const Walk *walk, GString *o
         else if (cell_is_text(column->cell))
             print_escaped(out, walk->row.text[column->cell]->str, markup_append_csv);
         else if (row_has(&walk->row, column->cell))
-            g_string_append_printf(out, "%" PRId64, walk->row.number[column->cell]);
+            append_integer(out, walk->row.number[column->cell]);
         g_string_append_c(out, ',');
     }
     if (is_tree(listing))

@@ -25,10 +25,14 @@ static void append_row(const View *view, const Walk *walk, GString *out)
         if (!view_column(view, i)->title)
             continue;
         walk_append_cell(walk, cell, false, g_string_truncate(text, 0));
-        markup_append_html(g_string_append(out, cell == CELL_NAME    ? "<td class=\"name\">"
-                                                : cell_is_text(cell) ? "<td>"
-                                                                     : "<td class=\"number\">"),
-                           text->str);
+        size_t indent = cell == CELL_NAME ? strspn(text->str, " ") : 0;
+        if (cell == CELL_NAME)
+            g_string_append_printf(out, "<td class=\"name\" style=\"--indent:%zu\">", indent);
+        else
+            g_string_append(out, cell == CELL_DETAIL  ? "<td class=\"detail\">"
+                                 : cell_is_text(cell) ? "<td>"
+                                                      : "<td class=\"number\">");
+        markup_append_html(out, text->str + indent);
         g_string_append(out, "</td>");
     }
     g_string_append(out, "</tr>\n");
@@ -43,22 +47,26 @@ static void append_chart(const View *view, GString *out)
     g_autoptr(GString) name = g_string_new(NULL);
     g_autoptr(GArray) waiting =
         g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, 0}, 1);
-    g_string_append(out, "<p class=\"faint\">Click a box to zoom in, and one above it to zoom out.</p>\n<div "
-                         "class=\"chart\">\n");
+    g_string_append_printf(out,
+                           "<p class=\"faint\">Widths are by %s. Click a box to zoom in, and one above it to "
+                           "zoom out.</p>\n<div class=\"chart\">\n",
+                           view->request.by_count                  ? "count"
+                           : view->state->heap->facts.native_bytes ? "size, native memory included"
+                                                                   : "size");
     for (size_t next = 0; next < waiting->len; next++) {
         Keyed box = g_array_index(waiting, Keyed, next);
         const Share *share = breakdown_share(breakdown, box.item);
         const Heap *heap = view->state->heap;
         bool leak = share->example < heap->count && bitset_has(view->state->paths->leaked, share->example);
         flame_append_name(view, box.item, g_string_truncate(name, 0));
-        g_string_append_printf(name, " · %s", figure_size(mass_weight(share->total)).text);
+        uint64_t weight = flame_weight(view, box.item);
+        (view->request.by_count ? text_append_count : text_append_size)(g_string_append(name, " · "), weight);
         g_string_append_printf(out, "<div class=\"%s\" data-depth=\"%u\" data-start=\"",
                                leak ? "leak"
                                     : origins[MIN(heap_class_of(heap, share->example)->origin, ORIGIN_VM)],
                                share->depth);
         text_append_real(out, (double)box.key / whole);
-        text_append_real(g_string_append(out, "\" data-width=\""),
-                         (double)flame_weight(view, box.item) / whole);
+        text_append_real(g_string_append(out, "\" data-width=\""), (double)weight / whole);
         print_escaped(g_string_append(out, "\">"), name->str, markup_append_html);
         g_string_append(out, "</div>\n");
         for (uint32_t i = 0; i < share->child_count && share->depth < CHART_DEPTH; i++) {

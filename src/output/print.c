@@ -2,6 +2,14 @@
 
 #include "base/text.h"
 
+#include <langinfo.h>
+#include <unistd.h>
+
+bool stream_needs_ascii(FILE *stream)
+{
+    return isatty(fileno(stream)) && !g_str_equal(nl_langinfo(CODESET), "UTF-8");
+}
+
 void print_listing(const Printer *printer, const Listing *listing)
 {
     static void (*const formats[])(const Printer *, const Listing *) = {

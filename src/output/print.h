@@ -13,8 +13,12 @@ typedef struct {
     Format format;
     size_t limit, inner_limit; /* of rows at the top, and beneath each row */
     bool ascii;                /* for text */
+    bool titled;               /* likewise: one of several views */
     const Task *task;
 } Printer;
+
+/* Whether it is a terminal that cannot show UTF-8. What goes elsewhere does not vary with the locale. */
+bool stream_needs_ascii(FILE *stream);
 
 /* Errors show in the file's own state. HTML is a fragment. */
 void print_listing(const Printer *printer, const Listing *listing);

@@ -69,7 +69,7 @@ void print_text(const Printer *printer, const Listing *listing)
 {
     const View *view = listing->view;
     g_autoptr(GString) out = g_string_new(NULL);
-    if (view->request.object != NO_OBJECT && !view->document)
+    if ((printer->titled || view->request.object != NO_OBJECT) && !view->document)
         append_safe_line(out, view->title, printer->ascii);
     for (size_t i = 0; i < view->notes->len && !view->document; i++)
         append_safe_line(out, view->notes->pdata[i], printer->ascii);

@@ -9,7 +9,7 @@ static const Column columns[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                  {CELL_NAME, "Chain", "name"},
                                  {CELL_NOTE, "", "note", 2},
                                  {CELL_ID, "Example", "id", 4},
-                                 {CELL_SOURCE, "Source", "source", 3},
+                                 SOURCE_COLUMNS(3),
                                  {CELLS}};
 
 View *chains_view(const State *state, const Request *request, Task *task, GError **error)

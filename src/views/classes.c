@@ -13,7 +13,7 @@ static const Column columns[] = {{CELL_CLASS, NULL, "class"},
                                  {CELL_COUNT, "Count", "count"},
                                  {CELL_NAME, "Class", NULL},
                                  {CELL_ID, "Largest", "largest", 5},
-                                 {CELL_SOURCE, "Source", "source", 4},
+                                 SOURCE_COLUMNS(4),
                                  {CELLS}};
 
 typedef enum { BY_CLASS, BY_FILE, BY_PACKAGE, BY_ORIGIN } Grouping;

@@ -42,6 +42,8 @@ static void fill_step(const Rows *rows, size_t index, Row *row)
     row->step = *rows_item(rows, Step, index);
     label_step_down(rows->view, &row->step, row->text[CELL_NAME]);
     row_set_object(row, rows->view, row->step.target);
+    if (rows->view->sizeless_hops)
+        row->present = 0;
     Blame blame = blame_route(state->paths, state->findings->tested, rows->items);
     if (route_has_leak(state, rows->items, blame))
         row_mark_blame(row, blame, index);

@@ -1,6 +1,7 @@
 /* What grew, appeared and went: leaks by signature, then classes. */
 #include "analysis/diff.h"
 #include "base/text.h"
+#include "views/context.h"
 #include "views/label.h"
 #include "views/views.h"
 
@@ -10,7 +11,8 @@ static const Column columns[] = {{CELL_BYTES_CHANGE, "Bytes", "bytes_delta"},
                                  {CELL_COUNT_CHANGE, "Objects", "count_delta"},
                                  {CELL_COUNT, "New", "new_objects", 3},
                                  {CELL_KIND, "Trend", "trend"},
-                                 {CELL_NAME, "Class", "name"},
+                                 {CELL_CLASS, NULL, "class"},
+                                 {CELL_NAME, "Class", NULL},
                                  {CELL_NOTE, "Counts", "counts", 1},
                                  {CELL_SIGNATURE, NULL, "signature"},
                                  {CELL_DETAIL, "Held by", "held_by", 2},
@@ -32,12 +34,18 @@ static Signature signature_of_change(const Change *change)
     return signature_of(findings_text(change->state->findings, change->chain->signature));
 }
 
+static const Change *change_at(const View *view, size_t index)
+{
+    const Diff *diff = view->data;
+    return index < diff->leaks->len ? &g_array_index(diff->leaks, Change, index)
+                                    : &g_array_index(diff->classes, Change, index - diff->leaks->len);
+}
+
 static void fill_change(const Rows *rows, size_t index, Row *row)
 {
     const Diff *diff = rows->view->data;
-    const Change *change = index < diff->leaks->len
-                               ? &g_array_index(diff->leaks, Change, index)
-                               : &g_array_index(diff->classes, Change, index - diff->leaks->len);
+    const Change *change = change_at(rows->view, index);
+    names_append_title(&change->state->names, class_of(change), row->text[CELL_CLASS]);
     names_append_title(&change->state->names, class_of(change),
                        g_string_append(row->text[CELL_NAME], change->chain ? "leaked " : ""));
     g_string_assign(row->text[CELL_KIND], trends[change->trend]);
@@ -57,35 +65,35 @@ static void fill_change(const Rows *rows, size_t index, Row *row)
     }
 }
 
-static json_t *changes_to_json(const View *view, const GArray *changes, size_t limit)
+static json_t *change_to_json(const View *view, const Change *change)
 {
     const Diff *diff = view->data;
-    json_t *rows = json_array();
-    for (size_t i = 0; i < MIN(changes->len, limit); i++) {
-        const Change *change = &g_array_index(changes, Change, i);
-        View seen = view_of(view, change);
-        json_t *counts = json_array();
-        for (size_t dump = 0; dump < diff->dumps; dump++)
-            json_array_append_new(counts, json_integer((json_int_t)change->counts[dump]));
-        json_t *row =
-            json_pack("{so sI sI so ss}", "class", json_of_class(&seen, class_of(change)), "count_delta",
-                      (json_int_t)change->count_delta, change->chain ? "retained_delta" : "shallow_delta",
-                      (json_int_t)change->bytes_delta, "counts", counts, "trend", trends[change->trend]);
-        if (change->chain)
-            json_object_set_new(row, "signature", json_string(signature_of_change(change).text));
-        if (view->state->fresh)
-            json_object_set_new(row, "new_objects", json_integer((json_int_t)change->fresh));
-        json_array_append_new(rows, row);
-    }
-    return rows;
+    View seen = view_of(view, change);
+    json_t *counts = json_array();
+    for (size_t dump = 0; dump < diff->dumps; dump++)
+        json_array_append_new(counts, json_integer((json_int_t)change->counts[dump]));
+    json_t *row =
+        json_pack("{so sI sI so ss}", "class", json_of_class(&seen, class_of(change)), "count_delta",
+                  (json_int_t)change->count_delta, change->chain ? "retained_delta" : "shallow_delta",
+                  (json_int_t)change->bytes_delta, "counts", counts, "trend", trends[change->trend]);
+    if (change->chain)
+        json_object_set_new(row, "signature", json_string(signature_of_change(change).text));
+    if (view->state->fresh)
+        json_object_set_new(row, "new_objects", json_integer((json_int_t)change->fresh));
+    return row;
 }
 
-static json_t *to_json(const View *view, size_t limit)
+static json_t *to_json(const View *view, Excerpt excerpt)
 {
-    const Diff *diff = view->data;
-    return json_pack("{sb so so}", "ids_carry_over", view->state->fresh != NULL, "rows",
-                     changes_to_json(view, diff->classes, limit), "leaks",
-                     changes_to_json(view, diff->leaks, limit));
+    json_t *classes = json_array(), *leaks = json_array();
+    for (size_t i = 0; i < view->rows->count; i++) {
+        const Change *change = change_at(view, excerpt_row(excerpt, i));
+        json_t *list = change->chain ? leaks : classes;
+        if (json_array_size(list) < excerpt.limit)
+            json_array_append_new(list, change_to_json(view, change));
+    }
+    return json_pack("{sb so so}", "ids_carry_over", view->state->fresh != NULL, "rows", classes, "leaks",
+                     leaks);
 }
 
 View *diff_view(const State *state, const Request *request, Task *task, GError **error)
@@ -112,7 +120,9 @@ View *diff_view(const State *state, const Request *request, Task *task, GError *
     view_note(view, "%s%s", titles->str, state->title);
     for (size_t i = 0; i <= state->earlier->len; i++) {
         const State *each = i < state->earlier->len ? state->earlier->pdata[i] : state;
-        if (state_verdict(each) == VERDICT_UNKNOWN && (diff->leaks->len || each->heap->facts.incomplete))
+        if (!dump_is_complete(each))
+            view_note(view, "%s is incomplete, so it may have held more than is counted.", each->title);
+        else if (state_verdict(each) == VERDICT_UNKNOWN && diff->leaks->len)
             view_note(view, "%s cannot show its leaks: %s.", each->title, state_why_unknown(each));
     }
     if (!state->fresh) {

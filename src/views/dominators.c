@@ -1,6 +1,7 @@
 /* Who owns the memory. Like siblings are one row, and so is a long linked list. */
 #include "base/text.h"
 #include "views/common_rows.h"
+#include "views/context.h"
 #include "views/label.h"
 #include "views/views.h"
 
@@ -14,7 +15,7 @@ static const Column columns[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                  {CELL_NAME, "Object", "name"},
                                  {CELL_NOTE, "", "note", 3},
                                  {CELL_ID, "Id", "id", 4},
-                                 {CELL_SOURCE, "Source", "source", 5},
+                                 SOURCE_COLUMNS(5),
                                  {CELLS}};
 
 typedef struct {

@@ -15,7 +15,7 @@ View *dumps_view(const State *state, const GPtrArray *inputs, const Request *req
 {
     static const Column columns[] = {
         {CELL_KIND, "Dump", "dump"}, {CELL_NAME, "Title", "title"}, {CELL_NOTE, "", NULL}, {CELLS}};
-    View *view = view_new(state, request, g_strdup("Dumps"), columns);
+    View *view = view_new(request->printing ? NULL : state, request, g_strdup("Dumps"), columns);
     view->rows = table_new(view);
     view->rows->in_order = true;
     for (unsigned input = 0; input < inputs->len; input++) {

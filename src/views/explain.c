@@ -131,15 +131,22 @@ View *explain_view(const State *state, const Request *request, Task *task, GErro
         error_set(error, "nothing holds this object: it is garbage");
         return NULL;
     }
-    View seen = {.state = (State *)state, .request = *request};
+    /* Lends its labels, and its notes: the limits of the dump and the cuts in force. */
+    Request printed = *request;
+    printed.printing = true;
+    g_autoptr(View) seen = view_new(state, &printed, NULL, (Column[]){{CELLS}});
     g_autoptr(GString) out =
         g_string_new(bitset_has(state->paths->leaked, request->object) ? "# Leaked " : "# What holds ");
     g_autoptr(GString) piece = g_string_new(NULL);
     Explanation explanation = {
-        &seen, request->object, route, blame_route(state->paths, state->findings->tested, route), out, piece};
+        seen, request->object, route, blame_route(state->paths, state->findings->tested, route), out, piece};
     Object site = pattern_site(state->paths, route, explanation.blame);
     names_append_title(&state->names, heap_class_id(state->heap, request->object), piece);
     put_piece(&explanation, "\n\n");
+    for (size_t i = 0; i < seen->notes->len; i++) {
+        g_string_assign(piece, seen->notes->pdata[i]);
+        put_piece(&explanation, "\n\n");
+    }
     put_facts(&explanation, site);
     if (!put_cuts(&explanation, task, error))
         return NULL;

@@ -12,23 +12,20 @@ static const Column columns[] = {
 
 json_t *json_of_cut(const View *view, const Cut *cut)
 {
-    const State *state = view->state;
     g_autoptr(GString) label = g_string_new(NULL);
     label_cut(view, cut, label);
-    bool root = cut->holder == state->heap->count;
-    return json_pack(
-        "{so so so so sI so sI}", "holder",
-        json_of_text(root ? "root"
-                          : names_symbol(&state->names, heap_class_id(state->heap, cut->holder)).name),
-        "holder_id", json_of_id(view, cut->all ? NO_OBJECT : cut->holder), "via",
-        json_of_text(cut->via + (cut->via[0] == '.')), "description", json_of_text(label->str), "count",
-        (json_int_t)cut->count, "command", json_of_text(cut->command), "freed_bytes",
-        (json_int_t)cut->freed.bytes);
+    g_autoptr(GString) holder = g_string_new(NULL);
+    label_cut_holder(view, cut, holder);
+    return json_pack("{so so so so sI so sI}", "holder", json_of_text(holder->str), "holder_id",
+                     json_of_id(view, cut->all ? NO_OBJECT : cut->holder), "via",
+                     json_of_text(cut->via + (cut->via[0] == '.')), "description", json_of_text(label->str),
+                     "count", (json_int_t)cut->count, "command", json_of_text(cut->command), "freed_bytes",
+                     (json_int_t)cut->freed.bytes);
 }
 
-static json_t *to_json(const View *view, size_t limit)
+static json_t *to_json(const View *view, Excerpt excerpt)
 {
-    (void)limit;
+    (void)excerpt;
     const Fix *fix = view->data;
     json_t *cuts = json_array();
     for (size_t i = 0; i < fix->cuts->len; i++)
@@ -44,7 +41,7 @@ static View *view_of_fix(const State *state, const Request *request, const char 
     view->data = fix;
     view->free_data = (GDestroyNotify)fix_free;
     view->to_json = to_json;
-    view->nested = true;
+    view->nested = view->sizeless_hops = true;
     view->rows = table_new(view);
     view->rows->in_order = true;
     for (size_t i = 0; i < fix->cuts->len; i++) {
@@ -59,15 +56,31 @@ static View *view_of_fix(const State *state, const Request *request, const char 
     return view;
 }
 
-static void show_holder(View *view, const Paths *paths, Object object)
+/* Adds the rows of its path, and a sentence to a note. */
+static void show_holder(View *view, const Paths *paths, Object object, GString *sentence)
 {
     Row *row = table_add(view->rows);
     GArray *route = route_to(paths, object, false);
-    label_object_with_id(view, object, row->text[CELL_NAME]);
-    label_holder(view, paths, route, g_string_append(row->text[CELL_NAME], " is still held by "));
+    g_string_assign(row->text[CELL_NAME], "Still held by this path:");
     row->object = object;
     row->tone = TONE_HEADING;
     table_nest(view->rows, route);
+    label_object_with_id(view, object, g_string_append_c(sentence, ' '));
+    label_holder(view, paths, route, g_string_append(sentence, " is still held by "));
+    g_string_append_c(sentence, '.');
+}
+
+static void note_outcome(View *view, const Fix *fix)
+{
+    Figure freed = fix->stuck ? figure_count(fix->targets - fix->stuck) : (Figure){"all"};
+    g_autofree char *which =
+        fix->targets == 1 ? g_strdup("it")
+                          : g_strdup_printf("%s of the %s", freed.text, figure_count(fix->targets).text);
+    view_note(view, "%s cut%s %s. With what goes too, that is %s in %s object%s.",
+              figure_count(fix->cuts->len).text,
+              fix->cuts->len == 1 ? ", the fewest there can be, frees" : "s, none of them needless, free",
+              which, label_mass(fix->freed).text, figure_count(fix->freed.objects).text,
+              plural(fix->freed.objects));
 }
 
 static void describe_fix(View *view, const Fix *fix)
@@ -82,37 +95,80 @@ static void describe_fix(View *view, const Fix *fix)
             cut_apply(fix->cuts->pdata[i], what_if);
     }
     view->apply = g_string_free(g_steal_pointer(&commands), false);
-    view->empty = "Nothing to free: no such object is reachable.";
+    view->empty = view->request.filter || view->request.object != NO_OBJECT
+                      ? "Nothing to free: no such object is reachable."
+                      : "No leaks to free.";
     if (fix->cuts->len)
-        view_note(view, "%u cut%s %s of the %s, and in all %s object%s: %s.", fix->cuts->len,
-                  fix->cuts->len == 1 ? ", the fewest there can be, frees" : "s, none of them needless, free",
-                  fix->stuck ? figure_count(fix->targets - fix->stuck).text : "all",
-                  figure_count(fix->targets).text, figure_count(fix->freed.objects).text,
-                  plural(fix->freed.objects), label_mass(fix->freed).text);
+        note_outcome(view, fix);
     if (fix->stuck) {
+        g_autoptr(GString) held = g_string_new(NULL);
+        show_holder(view, &what_if->paths, fix->stuck_example, held);
         view_note(view,
                   "%s cannot be freed by clearing a field, an entry or a handle without freeing something "
-                  "that is rightly alive.",
-                  figure_count(fix->stuck).text);
-        show_holder(view, &what_if->paths, fix->stuck_example);
+                  "that is rightly alive.%s",
+                  figure_count(fix->stuck).text, held->str);
     }
+}
+
+/* A class's name also selects the class itself and its live instances. Beside its leaks, those are not meant.
+ */
+static void spare_the_living(const State *state, Bitset *targets)
+{
+    bool leaking = false;
+    BITSET_FOREACH(target, targets, state->heap->count)
+        leaking |= bitset_has(state->paths->leaked, target);
+    if (!leaking)
+        return;
+    BITSET_FOREACH(target, targets, state->heap->count)
+        if (!bitset_has(state->paths->leaked, target) &&
+            (heap_role(state->heap, target) == ROLE_PROTOTYPE ||
+             blame_rightly_alive(state->paths, state->findings->tested, target)))
+            bitset_remove(targets, target);
 }
 
 View *fix_view(const State *state, const Request *request, Task *task, GError **error)
 {
     if (!view_needs_objects(state, error))
         return NULL;
+    if (request->object == NO_OBJECT && !request->filter && state_verdict(state) == VERDICT_UNKNOWN) {
+        error_set(error, "cannot tell what leaks, since %s: name the objects to free",
+                  state_why_unknown(state));
+        return NULL;
+    }
     auto_pages Bitset *targets =
         request->object == NO_OBJECT
             ? state_select(state, request->filter ? request->filter : "leaked", NULL, task, error)
             : bitset_new(state->heap->count + 1);
     if (request->object != NO_OBJECT)
         bitset_add(targets, request->object);
+    else if (targets)
+        spare_the_living(state, targets);
     Fix *fix = targets ? fix_find(state->findings, &state->names, targets, task, error) : NULL;
     View *view = fix ? view_of_fix(state, request, "Fix", fix) : NULL;
     if (view)
         describe_fix(view, fix);
     return view;
+}
+
+static void count_if_alive(const WhatIf *what_if, Object object, Fix *fix)
+{
+    if (what_if->cost[object] != UNREACHABLE && fix->stuck++ == 0)
+        fix->stuck_example = object;
+}
+
+/* Whoever cuts the way to a closure or a container is after the leaks beneath it; failing those, the targets.
+ */
+static void find_survivors(const WhatIf *what_if, Checkpoint before, const Cut *cut, Fix *fix)
+{
+    for (size_t i = before.touched; i < what_if->touched->len; i++) {
+        Object object = g_array_index(what_if->touched, Touched, i).object;
+        if (bitset_has(what_if->paths.leaked, object))
+            count_if_alive(what_if, object, fix);
+    }
+    size_t targets = fix->stuck ? 0 : cut->refs->len;
+    for (size_t i = 0; i < targets; i++)
+        count_if_alive(what_if, heap_target(what_if->paths.graph->heap, g_array_index(cut->refs, RefId, i)),
+                       fix);
 }
 
 View *cut_view(const State *state, const Request *request, const GPtrArray *cuts, Task *task, GError **error)
@@ -126,25 +182,12 @@ View *cut_view(const State *state, const Request *request, const GPtrArray *cuts
     Fix *fix = g_new(Fix, 1);
     *fix = (Fix){.cuts = cuts_new(), .freed = cut->freed = cut_apply(cut, what_if)};
     g_ptr_array_add(fix->cuts, cut_ref(cut));
-    for (size_t i = cut->refs->len; i-- > 0;)
-        if (what_if->cost[heap_target(state->heap, g_array_index(cut->refs, RefId, i))] != UNREACHABLE)
-            fix->stuck++, fix->stuck_example = heap_target(state->heap, g_array_index(cut->refs, RefId, i));
-    /* Cutting the way to a closure or a container frees that, and may still leave the leak that the user is
-     * after. */
-    for (size_t i = before.touched; !fix->stuck && i < what_if->touched->len; i++) {
-        Object object = g_array_index(what_if->touched, Touched, i).object;
-        if (what_if->cost[object] != UNREACHABLE && bitset_has(state->uncut->paths.leaked, object))
-            fix->stuck++, fix->stuck_example = object;
-    }
+    find_survivors(what_if, before, cut, fix);
     View *view = view_of_fix(state, request, "Cut", fix);
     g_ptr_array_set_size(view->notes, 0);
     g_autoptr(GString) held = g_string_new(NULL);
-    if (fix->stuck) {
-        show_holder(view, &what_if->paths, fix->stuck_example);
-        g_auto(Row) row = row_new(UINT32_MAX);
-        row_load(&row, view->rows, view->rows->count - 1);
-        g_string_printf(held, " %s.", row.text[CELL_NAME]->str);
-    }
+    if (fix->stuck)
+        show_holder(view, &what_if->paths, fix->stuck_example, held);
     if (fix->freed.objects)
         view_note(view, "Frees %s in %s object%s.%s", label_mass(fix->freed).text,
                   figure_count(fix->freed.objects).text, plural(fix->freed.objects), held->str);

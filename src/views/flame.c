@@ -9,7 +9,7 @@ static const Column columns[] = {{CELL_RETAINED, "Size", "bytes"},
                                  {CELL_CLASS, NULL, "class"},
                                  {CELL_NAME, "Class", "name"},
                                  {CELL_ID, "Example", "id", 3},
-                                 {CELL_SOURCE, "Source", "source", 4},
+                                 SOURCE_COLUMNS(4),
                                  {CELLS}};
 
 View *flame_view(const State *state, const Request *request, Task *task, GError **error)

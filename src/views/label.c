@@ -226,12 +226,18 @@ static void append_origin(const View *view, const Paths *paths, const Step *step
 /* Continues an expression by one hop: a field or [*] where the program could write one, else a new part. */
 static void append_access(const View *view, const Step *step, bool last, GString *out)
 {
+    Role above = heap_role(view->state->heap, step->hop.owner);
     const Heap *heap = view->state->heap;
     Link link = heap_link(heap, &step->hop);
     Role role = heap_role(heap, step->target);
     if (step->skipped)
         g_string_append(out, " … ");
-    if (link.kind == LINK_PROPERTY || (link.name && (link.kind == LINK_EXPORT || link.kind == LINK_VARIABLE)))
+    /* A closure is named by a phrase, which a variable's name must not run into. */
+    if (link.name && link.kind == LINK_VARIABLE && (above == ROLE_SCOPE || above == ROLE_FUNCTION))
+        g_string_append(g_string_append(out, g_str_has_suffix(out->str, " ") ? "" : " › "),
+                        property_name(view, link.name));
+    else if (link.kind == LINK_PROPERTY ||
+             (link.name && (link.kind == LINK_EXPORT || link.kind == LINK_VARIABLE)))
         label_link(view, link, out);
     else if (link.kind >= LINK_ELEMENT && link.kind <= LINK_ENTRY)
         g_string_append(out, "[*]");
@@ -271,25 +277,37 @@ void label_holder(const View *view, const Paths *paths, const GArray *route, GSt
     }
 }
 
-void label_cut(const View *view, const Cut *cut, GString *out)
+void label_cut_holder(const View *view, const Cut *cut, GString *out)
 {
     const State *state = view->state;
-    if (cut->holder == state->heap->count) {
-        g_string_append_printf(out, "%s on ", cut->via);
-        names_append_title(&state->names, heap_class_id(state->heap, cut->target), out);
-        return;
-    }
     Role role = heap_role(state->heap, cut->holder);
     bool named_by_holder =
         !cut->all && (role == ROLE_PLAIN || role == ROLE_PROMISE || (role >= ROLE_ARRAY && role <= ROLE_SET));
     g_autoptr(GArray) route =
         route_to(&state->uncut->paths, named_by_holder ? cut->holder : NO_OBJECT, false);
-    if (route->len)
+    if (cut->holder == state->heap->count)
+        g_string_append(out, "root");
+    else if (route->len)
         label_holder(view, &state->uncut->paths, route, out);
     else
-        g_string_append(g_string_append(out, cut->all ? "every " : ""),
-                        names_symbol(&state->names, heap_class_id(state->heap, cut->holder)).name);
-    g_string_append(g_string_append(out, strchr(".[", cut->via[0]) ? "" : " "), cut->via);
+        g_string_append(out, names_symbol(&state->names, heap_class_id(state->heap, cut->holder)).name);
+}
+
+void label_cut(const View *view, const Cut *cut, GString *out)
+{
+    if (cut->holder != view->state->heap->count) {
+        label_cut_holder(view, cut, g_string_append(out, cut->all ? "every " : ""));
+        g_string_append(g_string_append(out, strchr(".[", cut->via[0]) ? "" : " "), cut->via);
+        return;
+    }
+    g_string_append_printf(out, "%s on ", cut->via);
+    if (heap_role(view->state->heap, cut->target) == ROLE_FUNCTION) {
+        g_autoptr(GString) title = g_string_new(NULL);
+        label_object(view, cut->target, title);
+        append_in_file(view, title->str, cut->target, true, out);
+    } else {
+        label_object(view, cut->target, out);
+    }
 }
 
 MassLabel label_mass(Mass mass)
@@ -315,7 +333,9 @@ void row_set_class(Row *row, const View *view, ClassId class)
     if (row_wants(row, CELL_CLASS))
         names_append_title(&view->state->names, class, row->text[CELL_CLASS]);
     if (row_wants(row, CELL_SOURCE))
-        label_source(view, class, row_wants(row, CELL_CLASS), row->text[CELL_SOURCE]);
+        label_source(view, class, false, row->text[CELL_SOURCE]);
+    if (row_wants(row, CELL_SOURCE_PATH))
+        label_source(view, class, true, row->text[CELL_SOURCE_PATH]);
 }
 
 void row_set_object(Row *row, const View *view, Object object)

@@ -26,7 +26,9 @@ void label_source(const View *view, ClassId class, bool whole, GString *out);
 /* What holds the end of a route, in short: `Gallery.recent[*]`, `leaked OrderList.rows[*]`. */
 void label_holder(const View *view, const Paths *paths, const GArray *route, GString *out);
 
+/* `DialogHistory.shown[*]`, and the same without what is cut. */
 void label_cut(const View *view, const Cut *cut, GString *out);
+void label_cut_holder(const View *view, const Cut *cut, GString *out);
 
 /* 21.9 KiB + 96.0 MiB native */
 typedef struct {

@@ -1,5 +1,7 @@
 #include "views/leak_groups.h"
 
+#include "views/label.h"
+
 static Mass weigh(WhatIf *what_if, const GArray *members, uint32_t first, uint32_t count)
 {
     return what_if_weigh(what_if, &g_array_index(members, Object, first), count);
@@ -119,12 +121,10 @@ const LeakPattern *pattern_of(const State *state, const GArray *route)
 
 bool chain_is_known(const View *view, const Chain *chain)
 {
-    if (!view->request.known)
+    if (!view->request.known || g_hash_table_size(view->request.known) == 0)
         return false;
-    Signature signature = signature_of(findings_text(view->state->findings, chain->signature));
-    g_autoptr(GString) pair = g_string_append_c(g_string_new(signature.text), ' ');
-    names_append_title(&view->state->names, groups_cluster(view->data, chain->cluster)->class, pair);
-    g_autofree char *as_saved = g_utf8_make_valid(pair->str, -1);
-    return g_hash_table_contains(view->request.known, signature.text) ||
-           g_hash_table_contains(view->request.known, as_saved);
+    json_auto_t *class = json_of_class(view, groups_cluster(view->data, chain->cluster)->class);
+    return known_has(view->request.known,
+                     signature_of(findings_text(view->state->findings, chain->signature)).text,
+                     json_string_value(class));
 }

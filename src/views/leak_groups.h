@@ -48,6 +48,6 @@ const LeakPattern *pattern_of(const State *state, const GArray *route);
 /* Whether a baseline or an ignore-leak line lets the chain pass. */
 bool chain_is_known(const View *view, const Chain *chain);
 
-json_t *leaks_to_json(const View *view, size_t limit);
+json_t *leaks_to_json(const View *view, Excerpt excerpt);
 
 #endif

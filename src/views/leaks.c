@@ -1,6 +1,7 @@
 /* Leaked objects by class and then by chain, or by cause. */
 #include "base/text.h"
 #include "views/common_rows.h"
+#include "views/context.h"
 #include "views/label.h"
 #include "views/leak_groups.h"
 #include "views/views.h"
@@ -9,8 +10,9 @@ static const Column by_class[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                   {CELL_NATIVE, "Native", "native_bytes"},
                                   {CELL_COUNT, "Count", "count"},
                                   {CELL_KIND, "Kind", "kind", 3},
+                                  {CELL_CLASS, NULL, "class"},
                                   {CELL_NAME, "Class", "name"},
-                                  {CELL_SOURCE, "Source", "source", 4},
+                                  SOURCE_COLUMNS(4),
                                   {CELL_ID, "Example", "id", 5},
                                   {CELL_DETAIL, "Held by", "held_by"},
                                   {CELL_SIGNATURE, NULL, "signature"},
@@ -21,6 +23,7 @@ static const Column by_cause[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                   {CELL_COUNT, "Count", "count"},
                                   {CELL_SIGNATURE, "Signature", "signature", 4},
                                   {CELL_ID, "Example", "id", 5},
+                                  {CELL_CLASS, NULL, "class"},
                                   {CELL_NAME, "Cause", "name"},
                                   {CELL_DETAIL, "Pattern", "pattern", 2},
                                   {CELLS}};
@@ -36,6 +39,7 @@ static GArray *describe_group(Row *row, const View *view, const Chain *chain, ui
     row->tone = chain_is_known(view, chain) ? TONE_FAINT : TONE_PLAIN;
     row_set_mass(row, view, mass);
     row_set(row, CELL_COUNT, count);
+    row_set_class(row, view, row->cluster->class);
     heap_append_id(view->state->heap, row->object, row->text[CELL_ID]);
     g_string_assign(row->text[CELL_SIGNATURE], signature_of(findings_text(findings, chain->signature)).text);
     bool wanted = row_wants(row, CELL_DETAIL) || row_wants(row, CELL_NAME);
@@ -68,6 +72,7 @@ static void fill_chain(const Rows *rows, size_t index, Row *row)
     const Chain *chain = groups_chain(rows->view->data, rows->number + index);
     g_autoptr(GArray) route = describe_group(row, rows->view, chain, chain->count, chain->mass);
     g_string_printf(row->text[CELL_NAME], "chain %zu", index + 1);
+    g_string_truncate(row->text[CELL_SOURCE], 0);
     append_holder(rows->view, chain, route, row->text[CELL_DETAIL]);
 }
 
@@ -85,11 +90,13 @@ static void fill_cluster(const Rows *rows, size_t index, Row *row)
     const Chain *chain = groups_chain(view->data, cluster->first_chain);
     g_autoptr(GArray) route = describe_group(row, view, chain, cluster->count, cluster->mass);
     names_append_title(&view->state->names, cluster->class, row->text[CELL_NAME]);
-    row_set_class(row, view, cluster->class);
     g_string_assign(row->text[CELL_KIND], findings_text(findings, cluster->kind));
+    /* In print, the chains follow at once. */
     if (cluster->chain_count > 1)
-        g_string_printf(row->text[CELL_DETAIL], "%u chains: ", cluster->chain_count);
-    append_holder(view, chain, route, row->text[CELL_DETAIL]);
+        g_string_printf(row->text[CELL_DETAIL], "%u chains%s", cluster->chain_count,
+                        view->request.printing ? "" : ": ");
+    if (cluster->chain_count == 1 || !view->request.printing)
+        append_holder(view, chain, route, row->text[CELL_DETAIL]);
     if (*findings_text(findings, cluster->message))
         g_string_append_printf(row->text[CELL_DETAIL], " · %s", findings_text(findings, cluster->message));
     row->opens = !view->request.printing || view->request.routes || cluster->chain_count > 1;
@@ -142,6 +149,7 @@ static void fill_cause(const Rows *rows, size_t index, Row *row)
     g_autoptr(GArray) route = describe_group(row, view, chain, cause->leaks, cause->mass);
     append_holder(view, chain, route, row->text[CELL_NAME]);
     g_string_assign(row->text[CELL_DETAIL], route->len ? pattern_of(view->state, route)->name : "");
+    g_string_truncate(row->text[CELL_CLASS], 0);
     row->reach = LIKE_TARGETS;
 }
 
@@ -155,39 +163,63 @@ static Rows *open_cause(const Rows *rows, size_t index, Task *task)
     return victims;
 }
 
-static void note_verdict(View *view)
+static const char *why_empty(const State *state)
 {
-    const State *state = view->state;
-    const LeakGroups *groups = view->data;
+    Verdict verdict = state_verdict(state);
+    return verdict == VERDICT_UNKNOWN      ? "Verdict: unknown."
+           : verdict == VERDICT_CLEAN      ? "No leaks."
+           : state->findings->member_count ? "No leak passes the filter."
+                                           : "With these cuts, every leak is freed.";
+}
 
-    if (state_verdict(state) == VERDICT_UNKNOWN) {
-        view->empty = "Verdict: unknown.";
-    } else if (groups->members->len && view->request.printing) {
+static void note_total(View *view)
+{
+    const LeakGroups *groups = view->data;
+    unsigned count = groups->members->len;
+    if (count)
         view_note(view, "%s leaked object%s in %s class%s keep%s %s alive: %s of the heap.",
-                  figure_count(groups->members->len).text, plural(groups->members->len),
-                  figure_count(groups->clusters->len).text, groups->clusters->len == 1 ? "" : "es",
-                  groups->members->len == 1 ? "s" : "", label_mass(groups->mass).text,
-                  label_share(state, groups->mass).text);
+                  figure_count(count).text, plural(count), figure_count(groups->clusters->len).text,
+                  groups->clusters->len == 1 ? "" : "es", count == 1 ? "s" : "",
+                  label_mass(groups->mass).text, label_share(view->state, groups->mass).text);
+}
+
+/* Adds `Class × 3` to a list that names only its first few. */
+static void append_counted(const View *view, size_t position, ClassId class, uint32_t count, GString *list)
+{
+    enum { NAMED = 5 };
+    if (position < NAMED) {
+        names_append_title(&view->state->names, class, g_string_append(list, position ? ", " : ""));
+        g_string_append_printf(list, " × %s", figure_count(count).text);
     }
-    if (state_verdict(state) != VERDICT_UNKNOWN)
-        view->empty = state_verdict(state) == VERDICT_CLEAN ? "No leaks."
-                      : state->findings->member_count       ? "No leak passes the filter."
-                                                            : "With these cuts, every leak is freed.";
+    g_string_append(list, position == NAMED ? ", …" : "");
+}
+
+/* What fails --check, which may be too small to be among the rows that are printed. */
+static void note_new(View *view)
+{
+    const LeakGroups *groups = view->data;
+    if (!groups->members->len || !view->request.known || !g_hash_table_size(view->request.known))
+        return;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0, position = 0; i < groups->chains->len; i++) {
+        const Chain *chain = groups_chain(groups, i);
+        if (!chain_is_known(view, chain))
+            append_counted(view, position++, groups_cluster(groups, chain->cluster)->class, chain->count,
+                           list);
+    }
+    view_note(view, "%s%s",
+              list->len ? "Neither in the baseline nor ignored: " : "All are in the baseline or ignored.",
+              list->str);
 }
 
 static void note_flagged(View *view)
 {
-    enum { NAMED = 5 };
     const Findings *findings = view->state->findings;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(findings->flagged_count, NAMED); i++) {
-        names_append_title(&view->state->names, findings->flagged[i].class,
-                           g_string_append(text, i ? ", " : ""));
-        g_string_append_printf(text, " × %u", findings->flagged[i].count);
-    }
-    if (text->len)
-        view_note(view, "Flagged, but no leak rule is about their class: %s%s", text->str,
-                  findings->flagged_count > NAMED ? ", …" : ".");
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < findings->flagged_count; i++)
+        append_counted(view, i, findings->flagged[i].class, findings->flagged[i].count, list);
+    if (list->len)
+        view_note(view, "Flagged, but no leak rule is about their class: %s", list->str);
 }
 
 View *leaks_view(const State *state, const Request *request, Task *task, GError **error)
@@ -208,7 +240,13 @@ View *leaks_view(const State *state, const Request *request, Task *task, GError 
     view->rows->open_first = causes || request->printing ? view->rows->count : 0;
     view->to_json = leaks_to_json;
     view->nested = true;
-    note_verdict(view);
+    view->empty = why_empty(state);
+    if (request->section)
+        return g_steal_pointer(&view);
+    if (request->printing) {
+        note_total(view);
+        note_new(view);
+    }
     view_note_context(view, true);
     if (request->printing || groups->members->len == 0)
         note_flagged(view);

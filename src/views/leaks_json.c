@@ -1,5 +1,6 @@
 /* The JSON of the leaks view. Users keep it as a baseline, so what is here may only be added to. */
 #include "views/common_rows.h"
+#include "views/context.h"
 #include "views/label.h"
 #include "views/leak_groups.h"
 
@@ -79,7 +80,7 @@ static json_t *cause_to_json(const View *view, const Cause *cause)
     return json;
 }
 
-json_t *leaks_to_json(const View *view, size_t limit)
+json_t *leaks_to_json(const View *view, Excerpt excerpt)
 {
     static const char *const verdicts[] = {"clean", "leaks", "unknown"};
     const State *state = view->state;
@@ -88,6 +89,7 @@ json_t *leaks_to_json(const View *view, size_t limit)
     json_t *json = json_pack("{ss sI}", "verdict", verdicts[state_verdict(state)], "leaked_objects",
                              (json_int_t)groups->members->len);
     add_mass(json, groups->mass);
+    json_object_set_new(json, "complete", json_boolean(dump_is_complete(state)));
     if (state_verdict(state) == VERDICT_UNKNOWN)
         json_object_set_new(json, "reason", json_string(state_why_unknown(state)));
     json_t *flagged = json_array(), *clusters = json_array(), *causes = json_array();
@@ -95,13 +97,18 @@ json_t *leaks_to_json(const View *view, size_t limit)
         json_array_append_new(flagged,
                               json_pack("{so si}", "class", json_of_class(view, findings->flagged[i].class),
                                         "count", (int)findings->flagged[i].count));
-    for (size_t i = 0; i < MIN(groups->clusters->len, limit); i++)
-        json_array_append_new(clusters, cluster_to_json(view, groups_cluster(groups, i)));
-    for (size_t i = 0; i < MIN(groups->causes->len, limit); i++)
-        json_array_append_new(causes, cause_to_json(view, &g_array_index(groups->causes, Cause, i)));
+    /* The limit and the order are of the view's rows: by cause, every cluster is still there. */
+    bool by_cause = g_strcmp0(view->request.group, "cause") == 0;
+    Excerpt of_clusters = by_cause ? EVERY_ROW : excerpt;
+    for (size_t i = 0; i < MIN(groups->clusters->len, of_clusters.limit); i++)
+        json_array_append_new(clusters,
+                              cluster_to_json(view, groups_cluster(groups, excerpt_row(of_clusters, i))));
+    for (size_t i = 0; i < MIN(groups->causes->len, excerpt.limit); i++)
+        json_array_append_new(
+            causes, cause_to_json(view, &g_array_index(groups->causes, Cause, excerpt_row(excerpt, i))));
     json_object_set_new(json, "flagged", flagged);
     json_object_set_new(json, "clusters", clusters);
-    if (g_strcmp0(view->request.group, "cause") == 0)
+    if (by_cause)
         json_object_set(json, "causes", causes);
     json_decref(causes);
     return json;

@@ -151,17 +151,18 @@ static json_t *field_to_json(const View *view, const Field *field)
     return json;
 }
 
-static json_t *to_json(const View *view, size_t limit)
+static json_t *to_json(const View *view, Excerpt excerpt)
 {
     const State *state = view->state;
     Object object = view->request.object;
     ClassId class = heap_class_id(state->heap, object);
-    size_t count = MIN(count_fields(view, object), limit);
+    /* Rows that stand for ranges are never sorted, so an order is that of the fields. */
+    size_t count = MIN(count_fields(view, object), excerpt.order ? SIZE_MAX : excerpt.limit);
     g_autofree Field *fields = g_new0(Field, count);
     heap_fields(state->heap, object, view->request.raw, 0, count, fields);
     json_t *properties = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(properties, field_to_json(view, &fields[i]));
+    for (size_t i = 0; i < MIN(count, excerpt.limit); i++)
+        json_array_append_new(properties, field_to_json(view, &fields[excerpt_row(excerpt, i)]));
     bool reachable = graph_reachable(state->graph, object);
     return json_pack("{so so so sI sI sI so so sb so}", "id", json_of_id(view, object), "class",
                      json_of_class(view, class), "source", json_of_source(view, class), "shallow_bytes",

@@ -13,7 +13,7 @@ View *objects_view(const State *state, const Request *request, Task *task, GErro
                                      {CELL_DISTANCE, "Distance", "distance", 3},
                                      {CELL_NAME, "Object", NULL},
                                      {CELL_NOTE, "Note", "note", 4},
-                                     {CELL_SOURCE, "Source", "source", 5},
+                                     SOURCE_COLUMNS(5),
                                      {CELLS}};
     if (!view_needs_objects(state, error))
         return NULL;

@@ -7,18 +7,19 @@ enum { MOST_PATHS = 20 };
 
 static const Column columns[] = {{CELL_NAME, "Path", "name"},
                                  {CELL_CLASS, NULL, "class"},
-                                 {CELL_SOURCE, "Source", "source", 3},
+                                 SOURCE_COLUMNS(3),
                                  {CELL_ID, "Id", "id", 4},
                                  {CELL_NOTE, "", "note", 1},
                                  {CELL_RETAINED, "Retained", "retained_bytes", 2},
                                  {CELLS}};
 
-static json_t *paths_to_json(const View *view, size_t limit)
+static json_t *paths_to_json(const View *view, Excerpt excerpt)
 {
     const GPtrArray *routes = view->data;
     json_t *paths = json_array();
-    for (size_t i = 0; i < MIN(routes->len, limit); i++)
-        json_array_append_new(paths, json_pack("{so}", "hops", json_of_route(view, routes->pdata[i])));
+    for (size_t i = 0; i < MIN(routes->len, excerpt.limit); i++)
+        json_array_append_new(
+            paths, json_pack("{so}", "hops", json_of_route(view, routes->pdata[excerpt_row(excerpt, i)])));
     return json_pack("{so so}", "id", json_of_id(view, view->request.object), "paths", paths);
 }
 

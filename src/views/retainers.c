@@ -8,7 +8,7 @@ enum { GROUP_FROM = 6, MOST_OWNERS = 16 };
 
 static const Column columns[] = {{CELL_NAME, "Retainer", "name"},
                                  {CELL_CLASS, NULL, "class"},
-                                 {CELL_SOURCE, "Source", "source", 3},
+                                 SOURCE_COLUMNS(3),
                                  {CELL_ID, "Id", "id", 4},
                                  {CELL_NOTE, "", "note", 1},
                                  {CELL_RETAINED, "Retained", "retained_bytes", 2},
@@ -254,9 +254,13 @@ View *retainers_view(const State *state, const Request *request, Task *task, GEr
     (void)error;
     g_autoptr(GPtrArray) routes = routes_find(state, request, request->path + 1, task);
     size_t path = request->path < routes->len ? request->path : 0;
-    View *view =
-        view_new(state, request,
-                 path ? g_strdup_printf("Retainers, path %zu", path + 1) : g_strdup("Retainers"), columns);
+    View *view = view_new(state, request, NULL, columns);
+    GString *title = g_string_new("Retainers");
+    if (request->printing)
+        label_object_with_id(view, request->object, g_string_append(title, " of "));
+    if (path)
+        g_string_append_printf(title, ", path %zu", path + 1);
+    view->title = g_string_free(title, false);
     view->request.path = path;
     view->nested = true;
     view->data = routes->len ? g_array_ref(routes->pdata[path]) : g_array_new(false, false, sizeof(Step));

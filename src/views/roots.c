@@ -60,7 +60,7 @@ View *roots_view(const State *state, const Request *request, Task *task, GError 
                                      {CELL_COUNT, "Count", "count"},
                                      {CELL_NAME, "Root", "name"},
                                      {CELL_ID, "Id", "id", 1},
-                                     {CELL_SOURCE, "Source", "source", 5},
+                                     SOURCE_COLUMNS(5),
                                      {CELL_DETAIL, "Detail", "detail", 4},
                                      {CELLS}};
     const Heap *heap = state->heap;

@@ -1,70 +1,13 @@
 /* The dump as a whole, and what it cannot tell. */
 #include "base/text.h"
 #include "views/common_rows.h"
+#include "views/context.h"
 #include "views/label.h"
 #include "views/views.h"
 
 static const Column columns[] = {{CELL_NAME, "", "name"}, {CELL_DETAIL, "", "value"}, {CELLS}};
 
 enum { FITS_ANY_SCREEN = 52 };
-
-static bool is_complete(const State *state)
-{
-    return !state->heap->facts.incomplete && !state_input(state)->cut_short;
-}
-
-/* Sentences that live as long as the state. */
-static GPtrArray *list_limits(const State *state)
-{
-    GPtrArray *limits = g_ptr_array_new();
-    if (state_input(state)->cut_short)
-        g_ptr_array_add(limits, "The compressed file was cut short.");
-    for (size_t i = 0; i < state->heap->note_count; i++)
-        if (!state->heap->notes[i].label)
-            g_ptr_array_add(limits, (void *)heap_name(state->heap, state->heap->notes[i].text));
-    if (state_input(state)->note)
-        g_ptr_array_add(limits, state_input(state)->note);
-    return limits;
-}
-
-static void append_largest_other(const View *view, GString *out)
-{
-    const State *state = view->state;
-    Object object = state->findings->overview.largest_other;
-    g_autoptr(GArray) route = route_to(state->paths, object, false);
-    if (route->len == 0)
-        return;
-    label_object_with_id(view, object, out);
-    g_string_append_printf(out, ", %s", label_mass(graph_mass(state->graph, object)).text);
-    if (route->len > 1)
-        label_holder(view, state->paths, route, g_string_append(out, ", in "));
-}
-
-void view_note_context(View *view, bool largest_holder)
-{
-    const State *state = view->state;
-    bool readable = heap_has(state->heap, HAS_FIELD_NAMES | HAS_VALUES);
-    if (state_verdict(state) == VERDICT_UNKNOWN)
-        view_note(view, "Cannot tell whether anything leaks: %s.%s%s", state_why_unknown(state),
-                  readable ? "" : " ", readable ? "" : heap_name(state->heap, state->heap->facts.advice));
-    g_autoptr(GPtrArray) limits = list_limits(state);
-    for (size_t i = 0; i < limits->len; i++) {
-        const char *limit = limits->pdata[i];
-        bool urgent = strstr(limit, "ut short") || strstr(limit, "ncomplete") || strstr(limit, "hybrid") ||
-                      strstr(limit, "wrong");
-        if (urgent || limit == state_input(state)->note)
-            view_note(view, "%s", limit);
-    }
-    const char *list_note = findings_text(state->uncut, state->uncut->overview.list_note);
-    if (*list_note)
-        view_note(view, "%s", list_note);
-    g_autoptr(GString) largest = g_string_new(NULL);
-    append_largest_other(view, largest);
-    if (state->heap->facts.exhausted)
-        view_note(view, "Out of memory in: %s.", heap_name(state->heap, state->heap->facts.exhausted));
-    if (largest->len && largest_holder)
-        view_note(view, "Largest %sholder: %s", state->findings->member_count ? "other " : "", largest->str);
-}
 
 static G_GNUC_PRINTF(3, 4) Row *add_line(View *view, const char *name, const char *format, ...)
 {
@@ -95,13 +38,13 @@ static json_t *count_roots(const Heap *heap)
     return roots;
 }
 
-static json_t *to_json(const View *view, size_t limit)
+static json_t *to_json(const View *view, Excerpt excerpt)
 {
-    (void)limit;
+    (void)excerpt;
     const State *state = view->state;
     const Heap *heap = state->heap;
     const Facts *facts = &heap->facts;
-    g_autoptr(GPtrArray) sentences = list_limits(state);
+    g_autoptr(GPtrArray) sentences = dump_limits(state, false);
     json_t *limits = json_array(), *details = json_object();
     for (size_t i = 0; i < sentences->len; i++)
         json_array_append_new(limits, json_of_text(sentences->pdata[i]));
@@ -118,7 +61,7 @@ static json_t *to_json(const View *view, size_t limit)
         "strong_references", (json_int_t)(facts->references - facts->weak_references), "weak_references",
         (json_int_t)facts->weak_references, "shallow_bytes", (json_int_t)facts->shallow_bytes, "native_bytes",
         (json_int_t)facts->native_bytes, "reachable_objects", (json_int_t)state->graph->reachable.objects,
-        "reachable_bytes", (json_int_t)state->graph->reachable.bytes, "complete", is_complete(state),
+        "reachable_bytes", (json_int_t)state->graph->reachable.bytes, "complete", dump_is_complete(state),
         "limits", limits, "roots", count_roots(heap), "details", details);
     if (facts->exhausted)
         json_object_set_new(json, "out_of_memory", json_of_text(heap_name(heap, facts->exhausted)));
@@ -154,14 +97,14 @@ static void add_heap_lines(View *view)
     else if (state_verdict(state) == VERDICT_CLEAN)
         add_line(view, "Leaks", "none");
     else
-        add_line(view, "Leaks", "%s objects, keeping %s alive",
-                 figure_count(state->findings->member_count).text,
+        add_line(view, "Leaks", "%s object%s, keeping %s alive",
+                 figure_count(state->findings->member_count).text, plural(state->findings->member_count),
                  label_mass(state->findings->overview.mass).text)
             ->tone = TONE_LEAK;
     if (state->findings->overview.largest_other < state->heap->count) {
         Row *row = add_line(view, state->findings->member_count ? "Largest other holder" : "Largest holder",
                             "%s", "");
-        append_largest_other(view, row->text[CELL_DETAIL]);
+        label_largest_other(view, row->text[CELL_DETAIL]);
         row->object = state->findings->overview.largest_other;
     }
 }
@@ -170,13 +113,15 @@ View *summary_view(const State *state, const Request *request, Task *task, GErro
 {
     (void)task, (void)error;
     const Heap *heap = state->heap;
-    View *view = view_new(state, request, g_strdup("Summary"), columns);
+    Request own = *request;
+    own.section = true; /* its rows have the limits */
+    View *view = view_new(state, &own, g_strdup("Summary"), columns);
     view->rows = table_new(view);
     view->rows->in_order = true;
     view->to_json = to_json;
     add_line(view, "File", "%s, %s", state->title, figure_size(heap->file.size).text);
     add_line(view, "Format", "%s%s", heap_name(heap, heap->facts.format),
-             is_complete(state) ? "" : ", incomplete");
+             dump_is_complete(state) ? "" : ", incomplete");
     if (heap->facts.exhausted)
         add_line(view, "Out of memory in", "%s", heap_name(heap, heap->facts.exhausted))->tone = TONE_LEAK;
     if (heap_has(heap, HAS_OBJECTS))
@@ -192,7 +137,7 @@ View *summary_view(const State *state, const Request *request, Task *task, GErro
                  figure_count(resolved).text, figure_count(total).text,
                  resolved * 2 < total ? ". Is this the source map of another build?" : "");
     }
-    g_autoptr(GPtrArray) limits = list_limits(state);
+    g_autoptr(GPtrArray) limits = dump_limits(state, false);
     for (size_t i = 0; i < limits->len; i++) {
         g_autoptr(GString) safe = g_string_new(NULL);
         text_append_safe(safe, limits->pdata[i], false);

@@ -3,12 +3,15 @@
 #include "views/common_rows.h"
 #include "views/views.h"
 
+enum { NAMED_CLASSES = 3, NAMED_FAILURES = 10 };
+
 static const Column columns[] = {{CELL_DUMPS, "Dumps", "dumps"},
                                  {CELL_RETAINED, "Retained", "retained_bytes"},
                                  {CELL_NATIVE, "Native", "native_bytes", 2},
                                  {CELL_COUNT, "Objects", "count"},
                                  {CELL_SIGNATURE, "Signature", "signature", 1},
-                                 {CELL_NAME, "Classes", "classes"},
+                                 {CELL_CLASS, NULL, "classes"},
+                                 {CELL_NAME, "Classes", NULL},
                                  {CELL_DETAIL, "Held by", "held_by"},
                                  {CELLS}};
 
@@ -39,19 +42,23 @@ static void add_once(json_t *list, json_t *item)
 }
 
 /* What a leak beneath another retains is already in that one's size. */
-static void add_chain(json_t *signatures, const json_t *report, const json_t *cluster, const json_t *chain)
+static void add_chain(GHashTable *known, json_t *signatures, const json_t *report, const json_t *cluster,
+                      const json_t *chain)
 {
     const char *signature = text_of(chain, "signature");
     if (!json_object_get(signatures, signature))
         json_object_set_new(signatures, signature,
-                            json_pack("{ss si si si si s[] s[]}", "signature", signature, "dumps", 0, "count",
-                                      0, "retained_bytes", 0, "native_bytes", 0, "classes", "files"));
+                            json_pack("{ss si si si si sb s[] s[]}", "signature", signature, "dumps", 0,
+                                      "count", 0, "retained_bytes", 0, "native_bytes", 0, "known", true,
+                                      "classes", "files"));
     json_t *row = json_object_get(signatures, signature), *files = json_object_get(row, "files");
     if (json_array_get(files, json_array_size(files) - 1) != json_object_get(report, "file")) {
         json_array_append(files, json_object_get(report, "file"));
         add_to(row, "dumps", 1);
     }
     add_to(row, "count", integer_of(chain, "count"));
+    if (!known_has(known, signature, text_of(cluster, "class")))
+        json_object_set_new(row, "known", json_false());
     add_once(json_object_get(row, "classes"), json_object_get(cluster, "class"));
     if (json_is_true(json_object_get(chain, "held_by_leak")))
         return;
@@ -72,7 +79,7 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : strcmp(text_of(a, "signature"), text_of(b, "signature"));
 }
 
-static json_t *rank_signatures(json_t *reports)
+static json_t *rank_signatures(json_t *reports, GHashTable *known)
 {
     json_auto_t *signatures = json_object();
     size_t i, k, n;
@@ -80,7 +87,7 @@ static json_t *rank_signatures(json_t *reports)
     json_array_foreach(reports, i, report)
         json_array_foreach(json_object_get(report, "clusters"), k, cluster)
             json_array_foreach(json_object_get(cluster, "chains"), n, chain)
-                add_chain(signatures, report, cluster, chain);
+                add_chain(known, signatures, report, cluster, chain);
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     const char *signature;
     json_object_foreach(signatures, signature, row)
@@ -91,11 +98,12 @@ static json_t *rank_signatures(json_t *reports)
     return rows;
 }
 
-static json_t *to_json(const View *view, size_t limit)
+static json_t *to_json(const View *view, Excerpt excerpt)
 {
-    json_t *json = json_deep_copy(view->data), *rows = json_object_get(json, "rows");
-    while (json_array_size(rows) > limit)
-        json_array_remove(rows, json_array_size(rows) - 1);
+    json_t *json = json_copy(view->data), *rows = json_array();
+    for (size_t i = 0; i < MIN(view->rows->count, excerpt.limit); i++)
+        json_array_append(rows, json_array_get(json_object_get(json, "rows"), excerpt_row(excerpt, i)));
+    json_object_set_new(json, "rows", rows);
     return json;
 }
 
@@ -109,10 +117,19 @@ static void add_row(View *view, const json_t *json)
         (Mass){0, (uint64_t)integer_of(json, "retained_bytes"), (uint64_t)integer_of(json, "native_bytes")});
     g_string_assign(row->text[CELL_SIGNATURE], text_of(json, "signature"));
     g_string_assign(row->text[CELL_DETAIL], text_of(json, "held_by"));
+    if (json_is_true(json_object_get(json, "known"))) {
+        row->tone = TONE_FAINT;
+        g_string_append(row->text[CELL_DETAIL], " (known)");
+    }
     size_t i;
-    const json_t *class;
-    json_array_foreach(json_object_get(json, "classes"), i, class)
-        g_string_append(g_string_append(row->text[CELL_NAME], i ? ", " : ""), json_string_value(class));
+    const json_t *class, *classes = json_object_get(json, "classes");
+    json_array_foreach(classes, i, class) {
+        g_string_append(g_string_append(row->text[CELL_CLASS], i ? ", " : ""), json_string_value(class));
+        if (i < NAMED_CLASSES)
+            g_string_assign(row->text[CELL_NAME], row->text[CELL_CLASS]->str);
+    }
+    if (i > NAMED_CLASSES)
+        g_string_append_printf(row->text[CELL_NAME], " and %zu more", i - NAMED_CLASSES);
 }
 
 static void free_json(void *json)
@@ -125,10 +142,14 @@ View *triage_view(const Request *request, json_t *reports, json_t *failures)
     View *view = view_new(NULL, request, g_strdup("Triage"), columns);
     json_t *verdicts = json_pack("{si si si}", "leaks", 0, "clean", 0, "unknown", 0), *item;
     size_t i;
-    json_array_foreach(reports, i, item)
+    json_int_t incomplete = 0;
+    json_array_foreach(reports, i, item) {
         add_to(verdicts, text_of(item, "verdict"), 1);
-    view->data = json_pack("{sI so sO so}", "dumps", (json_int_t)json_array_size(reports), "verdicts",
-                           verdicts, "failed", failures, "rows", rank_signatures(reports));
+        incomplete += json_is_false(json_object_get(item, "complete"));
+    }
+    view->data = json_pack("{sI so sI sO so}", "dumps", (json_int_t)json_array_size(reports), "verdicts",
+                           verdicts, "incomplete", incomplete, "failed", failures, "rows",
+                           rank_signatures(reports, request->known));
     view->free_data = free_json;
     view->to_json = to_json;
     view->rows = table_new(view);
@@ -139,6 +160,25 @@ View *triage_view(const Request *request, json_t *reports, json_t *failures)
               json_array_size(reports), plural(json_array_size(reports)), integer_of(verdicts, "leaks"),
               integer_of(verdicts, "clean"), integer_of(verdicts, "unknown"));
     json_array_foreach(failures, i, item)
-        view_note(view, "Passed over %s: %s", text_of(item, "file"), text_of(item, "error"));
+        if (i < NAMED_FAILURES)
+            view_note(view, "Passed over %s: %s", text_of(item, "file"), text_of(item, "error"));
+    if (i > NAMED_FAILURES)
+        view_note(view, "Passed over %zu more; the JSON names them all.", i - NAMED_FAILURES);
     return view;
+}
+
+bool triage_has_new_leaks(const View *view)
+{
+    size_t i;
+    const json_t *row;
+    json_array_foreach(json_object_get(view->data, "rows"), i, row)
+        if (!json_is_true(json_object_get(row, "known")))
+            return true;
+    return false;
+}
+
+bool triage_is_certain(const View *view)
+{
+    return !integer_of(json_object_get(view->data, "verdicts"), "unknown") &&
+           !integer_of(view->data, "incomplete") && !json_array_size(json_object_get(view->data, "failed"));
 }

@@ -1,6 +1,7 @@
 #include "views/view.h"
 
 #include "base/text.h"
+#include "views/context.h"
 #include "views/label.h"
 
 enum { BAR_CELLS = 8 };
@@ -27,7 +28,8 @@ View *view_new(const State *state, const Request *request, char *title, const Co
                    .title = title,
                    .columns = g_array_new(false, false, sizeof(Column)),
                    .notes = g_ptr_array_new_with_free_func(g_free),
-                   .empty = "Nothing to show."};
+                   .empty = state && !state->graph->reachable.objects ? "The dump has no reachable objects."
+                                                                      : "Nothing to show."};
     if (request->known)
         g_hash_table_ref(request->known);
     for (; columns->cell != CELLS; columns++) {
@@ -36,6 +38,8 @@ View *view_new(const State *state, const Request *request, char *title, const Co
             column.title = NULL;
         g_array_append_val(view->columns, column);
     }
+    if (state && request->printing && !request->section)
+        view_note_limits(view);
     if (state)
         note_cuts(view);
     return view;

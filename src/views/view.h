@@ -5,6 +5,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/state.h"
+#include "views/known.h"
 
 #include <jansson.h>
 
@@ -19,6 +20,7 @@ typedef enum {
     CELL_DETAIL,
     CELL_NOTE,
     CELL_SOURCE,
+    CELL_SOURCE_PATH, /* the same with the file's whole path, for programs */
     CELL_SIGNATURE,
     /* Numbers. */
     CELL_COUNT,
@@ -45,6 +47,12 @@ typedef struct {
     const char *key;   /* for JSON and CSV; NULL if it is only for people */
     unsigned optional; /* on a narrow screen the highest goes first; 0 never does */
 } Column;
+
+#define SOURCE_COLUMNS(optional)             \
+    {CELL_SOURCE, "Source", NULL, optional}, \
+    {                                        \
+        CELL_SOURCE_PATH, NULL, "source"     \
+    }
 
 typedef enum { TONE_PLAIN, TONE_LEAK, TONE_SUSPECT, TONE_FAINT, TONE_HEADING } Tone;
 
@@ -94,11 +102,25 @@ typedef struct {
     Object object;
     const char *group, *by, *sort, *source_root;
     size_t path;       /* which of an object's paths, from 0 */
-    GHashTable *known; /* leaks that pass --check: "SIGNATURE" or "SIGNATURE CLASS". May be NULL */
+    GHashTable *known; /* see known.h; may be NULL */
     bool raw, strings, bottom_up, by_count;
     bool routes;   /* a chain of leaks opens into its hops, not its objects */
     bool printing; /* rows are read once, from top to bottom, and nobody can open them */
+    bool section;  /* of a document that tells the context elsewhere */
 } Request;
+
+/* The top rows that a document is to hold. */
+typedef struct {
+    size_t limit;
+    const uint32_t *order; /* of all of them; NULL for their own */
+} Excerpt;
+
+#define EVERY_ROW ((Excerpt){SIZE_MAX})
+
+static inline size_t excerpt_row(Excerpt excerpt, size_t position)
+{
+    return excerpt.order ? excerpt.order[position] : position;
+}
 
 typedef View *ViewMaker(const State *state, const Request *request, Task *task, GError **error);
 
@@ -112,11 +134,12 @@ struct View {
     GPtrArray *notes;  /* sentences that go above the rows */
     const char *empty; /* what to say if there are no rows */
 
-    bool nested;     /* its printed rows have rows beneath them, so data formats give each a depth */
-    bool narrowable; /* :filter applies to it */
+    bool nested;        /* its printed rows have rows beneath them, so data formats give each a depth */
+    bool narrowable;    /* :filter applies to it */
+    bool sizeless_hops; /* its columns of sizes mean something else than what a hop retains */
 
     /* Optional. */
-    json_t *(*to_json)(const View *view, size_t limit); /* in place of a list of rows */
+    json_t *(*to_json)(const View *view, Excerpt excerpt); /* in place of a list of rows */
     char *document;       /* the rows are its lines, and it is printed as it is */
     bool markdown;        /* of the document */
     Breakdown *breakdown; /* the rows are its nodes */

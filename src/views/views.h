@@ -20,14 +20,15 @@ json_t *json_of_cut(const View *view, const Cut *cut);
 /* Ranks the signatures in `reports`, an array of what leaks_view gives as JSON, each with its "file". */
 View *triage_view(const Request *request, json_t *reports, json_t *failures);
 
+/* Whether any signature is neither in the baseline nor ignored; and whether every file could be read whole
+ * and judged. */
+bool triage_has_new_leaks(const View *view);
+bool triage_is_certain(const View *view);
+
 /* The state is the one of them that is open, or NULL. */
 View *dumps_view(const State *state, const GPtrArray *inputs, const Request *request);
 
 View *cache_view(const Request *request, const char *folder);
-
-/* Adds what the first screen must say: what is missing, which heap ran out, and if asked the largest holder
- * that is no leak. */
-void view_note_context(View *view, bool largest_holder);
 
 /* A node of a view's breakdown, by name and by weight. */
 void flame_append_name(const View *view, uint32_t share, GString *out);
