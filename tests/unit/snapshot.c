@@ -283,7 +283,7 @@ static void an_export_leaves_out_cuts(void **state)
     RefId cut = heap_find_ref(heap, graph_dominator(&dump->graph, outside), outside, 0);
     g_autoptr(Store) store = store_new(NULL, "");
     Graph graph;
-    assert_true(graph_build(&graph, heap, &cut, 1, store, &(Task){0}, NULL));
+    assert_true(graph_build(&graph, heap, &cut, 1, NULL, store, &(Task){0}, NULL));
     g_autoptr(Dump) again = open_dump(export(heap, &graph.refs, 0));
     assert_false(graph_reachable(&again->graph, outside));
     assert_int_equal(again->heap->facts.references, heap->facts.references - 1);
