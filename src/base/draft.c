@@ -4,22 +4,56 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define NAME_TEMPLATE ".heaptui-draft-XXXXXX"
+enum { RANDOM_LETTERS = 6 };
+
+/* A live draft holds a flock, which tells it from one left by SIGKILL. Until it has the lock it looks
+ * abandoned, so another process may remove it; then a new one is made. */
+static int create_locked(char *hidden_path)
+{
+    for (;;) {
+        memset(hidden_path + strlen(hidden_path) - RANDOM_LETTERS, 'X', RANDOM_LETTERS);
+        int descriptor = g_mkstemp_full(hidden_path, O_RDWR | O_CLOEXEC, 0600);
+        struct stat status;
+        if (descriptor < 0 || flock(descriptor, LOCK_EX) != 0 || fstat(descriptor, &status) != 0 ||
+            status.st_nlink > 0)
+            return descriptor;
+        close(descriptor);
+    }
+}
+
+void draft_remove_if_abandoned(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    if (strlen(name) != strlen(NAME_TEMPLATE) ||
+        strncmp(name, NAME_TEMPLATE, strlen(NAME_TEMPLATE) - RANDOM_LETTERS) != 0)
+        return;
+    int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        unlink(path);
+    close(descriptor);
+}
 
 Draft *draft_new(const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *hidden_path = g_build_filename(folder, DRAFT_PREFIX "XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(hidden_path, O_RDWR | O_CLOEXEC, 0600);
+    g_autofree char *hidden_path = g_build_filename(folder, NAME_TEMPLATE, NULL);
+    fatal_track_file(hidden_path);
+    int descriptor = create_locked(hidden_path);
     if (descriptor < 0) {
+        fatal_forget_file(hidden_path);
         failure_errno(error, path);
         return NULL;
     }
     Draft *draft = g_new(Draft, 1);
     *draft = (Draft){g_strdup(path), g_steal_pointer(&hidden_path), descriptor, false};
-    fatal_track_file(draft->hidden_path);
-    flock(descriptor, LOCK_EX | LOCK_NB);
     return draft;
 }
 

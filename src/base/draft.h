@@ -7,9 +7,6 @@
 
 #include <stdint.h>
 
-/* How the hidden names begin. A live draft holds a flock, which tells it from one left by SIGKILL. */
-#define DRAFT_PREFIX ".heaptui-draft-"
-
 typedef struct {
     char *path, *hidden_path;
     int descriptor; /* open for reading and writing until the draft is freed */
@@ -31,5 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
 /* All three steps for a file that is already in memory. */
 bool draft_save(const char *path, const void *data, size_t size, GError **error);
+
+/* Removes the file if it is a draft whose process was killed outright. */
+void draft_remove_if_abandoned(const char *path);
 
 #endif

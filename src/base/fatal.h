@@ -8,6 +8,9 @@
 /* Handles the signals that end a process, and GLib's failed allocations. */
 void fatal_install(void);
 
+/* Lets the calling thread handle signals even when its stack is used up. Call it as a thread starts. */
+void fatal_prepare_thread(void);
+
 /* `restore` runs in a signal handler, before any message is printed. NULL removes it. */
 void fatal_set_restorer(void (*restore)(void));
 

@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,38 +27,37 @@ char *cache_path(const char *folder, const char *key, const char *suffix)
     return g_strdup_printf("%s/%.*s.%s", folder, HASH_DIGITS, hash, suffix);
 }
 
-/* An entry's seal records when it was last used. Touching the entry itself would change its identity. */
-static char *seal_of(const char *path)
+static char *with_suffix(const char *path, const char *suffix)
 {
-    return g_strdup_printf("%.*s." CACHE_SEAL, (int)(strrchr(path, '.') - path), path);
+    return g_strdup_printf("%.*s.%s", (int)(strrchr(path, '.') - path), path, suffix);
 }
 
+/* An entry's seal records when it was last used, since touching the entry itself would change its identity.
+ * The time is given, because the kernel's own is too coarse to put two uses in order. */
 void cache_touch(const char *path)
 {
-    g_autofree char *seal = seal_of(path);
-    int descriptor = open(seal, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (descriptor >= 0) {
-        futimens(descriptor, NULL);
-        close(descriptor);
-    }
-}
-
-static bool is_entry(const char *name)
-{
-    if (strspn(name, "0123456789abcdef") != HASH_DIGITS)
-        return false;
-    return g_str_equal(name + HASH_DIGITS, "." CACHE_INDEX) ||
-           g_str_equal(name + HASH_DIGITS, "." CACHE_UNPACKED);
-}
-
-static void remove_if_abandoned(const char *draft)
-{
-    int descriptor = open(draft, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    g_autofree char *seal = with_suffix(path, CACHE_SEAL);
+    int descriptor = open(seal, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
     if (descriptor < 0)
         return;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
-        unlink(draft);
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    futimens(descriptor, times);
     close(descriptor);
+}
+
+static void remove_if_orphaned(const char *seal)
+{
+    g_autofree char *index = with_suffix(seal, CACHE_INDEX), *unpacked = with_suffix(seal, CACHE_UNPACKED);
+    if (access(index, F_OK) != 0 && access(unpacked, F_OK) != 0)
+        unlink(seal);
+}
+
+/* Whether the name is one that cache_path could have made with this suffix. */
+static bool is_ours(const char *name, const char *suffix)
+{
+    return strspn(name, "0123456789abcdef") == HASH_DIGITS && name[HASH_DIGITS] == '.' &&
+           g_str_equal(name + HASH_DIGITS + 1, suffix);
 }
 
 static void clear_entry(void *entry)
@@ -80,11 +78,14 @@ GArray *cache_list(const char *folder)
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
         struct stat status;
-        if (g_str_has_prefix(name, DRAFT_PREFIX))
-            remove_if_abandoned(path);
-        if (!is_entry(name) || lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        g_autofree char *seal = seal_of(path);
+        draft_remove_if_abandoned(path);
+        if (is_ours(name, CACHE_SEAL))
+            remove_if_orphaned(path);
+        if (!is_ours(name, CACHE_INDEX) && !is_ours(name, CACHE_UNPACKED))
+            continue;
+        g_autofree char *seal = with_suffix(path, CACHE_SEAL);
         CacheEntry entry = {.path = g_steal_pointer(&path), .bytes = (uint64_t)status.st_size};
         stat(seal, &status);
         entry.used = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
@@ -94,18 +95,25 @@ GArray *cache_list(const char *folder)
     return entries;
 }
 
-uint64_t cache_trim(const char *folder, uint64_t limit)
+uint64_t cache_trim_sparing(const char *folder, uint64_t limit, int64_t since)
 {
     g_autoptr(GArray) entries = cache_list(folder);
     uint64_t total = 0, freed = 0;
     for (size_t i = 0; i < entries->len; i++) {
         const CacheEntry *entry = &g_array_index(entries, CacheEntry, i);
-        total += entry->bytes;
-        if ((total > limit || limit == 0) && unlink(entry->path) == 0) {
-            g_autofree char *seal = seal_of(entry->path);
+        bool never_fits = entry->bytes > limit || limit == 0;
+        bool spared = entry->used >= since && g_str_has_suffix(entry->path, CACHE_UNPACKED);
+        total += never_fits ? 0 : entry->bytes;
+        if ((never_fits || total > limit) && !spared && unlink(entry->path) == 0) {
+            g_autofree char *seal = with_suffix(entry->path, CACHE_SEAL);
             unlink(seal);
             freed += entry->bytes;
         }
     }
     return freed;
+}
+
+uint64_t cache_trim(const char *folder, uint64_t limit)
+{
+    return cache_trim_sparing(folder, limit, INT64_MAX);
 }

@@ -25,10 +25,14 @@ typedef struct {
     int64_t used; /* microseconds since 1970 */
 } CacheEntry;
 
-/* The entries that we made, most recently used first. Also removes the drafts of killed processes. */
+/* The entries that we made, most recently used first. Also removes what killed processes left. */
 GArray *cache_list(const char *folder);
 
-/* Removes the least recently used entries until the rest fit. Returns the bytes freed. */
+/* Removes the least recently used entries until the rest fit. An entry that exceeds the limit by itself goes
+ * without taking others along. Returns the bytes freed. */
 uint64_t cache_trim(const char *folder, uint64_t limit);
+
+/* The same, but keeps the unpacked files used since a time, which a running command may yet have to open. */
+uint64_t cache_trim_sparing(const char *folder, uint64_t limit, int64_t since);
 
 #endif

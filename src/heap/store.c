@@ -1,8 +1,10 @@
 #include "heap/store.h"
 
 #include "base/draft.h"
+#include "base/fatal.h"
 #include "base/mapping.h"
 #include "base/pages.h"
+#include "base/worker.h"
 #include "heap/cache.h"
 
 #include <sys/mman.h>
@@ -10,6 +12,9 @@
 #include <xxhash.h>
 
 enum { MOST_COLUMNS = 72, NAME_SIZE = 32, BLOCK = 1 << 20 };
+
+/* The coarsest step in which a file system keeps time. */
+enum { TICK_SECONDS = 2 };
 
 static const char magic[8] = "heaptui";
 
@@ -37,9 +42,9 @@ struct Store {
     Mapping *mapping; /* of a store that was opened; else the columns own their pages */
 
     Draft *draft;
-    GThreadPool *writer;
+    Worker *writer;
     uint64_t file_size;
-    bool write_failed; /* the writer's, until it is joined */
+    bool write_failed; /* the writer's, until it is done */
 };
 
 static uint64_t whole_pages(uint64_t size)
@@ -67,29 +72,32 @@ static bool pass_over(const Column *column, Draft *draft, uint64_t *checksum)
     return true;
 }
 
-/* A seal says that this very file passed its checksums since the machine started. No write can leave the
- * file's change time as it was, and no crash the boot id, so a sealed file needs no reading to be trusted. */
-static GString *seal_text(const struct stat *status)
+/* A seal says that this very file passed its checksums since the machine started. A write changes the file's
+ * times, and a crash the boot id, so a sealed file needs no reading to be trusted. NULL where that fails: for
+ * a file written so lately that another write could leave its times as they are, or with no boot id. */
+static char *seal_text(const struct stat *status)
 {
     g_autofree char *boot = NULL;
-    g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
+    if (status->st_mtime > time(NULL) - TICK_SECONDS ||
+        !g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL))
+        return NULL;
     GString *text = g_string_new(boot);
     mapping_append_identity(text, status);
-    return text;
+    return g_string_free(text, false);
 }
 
 static void seal(const Store *store, const struct stat *status)
 {
-    g_autofree char *path = cache_path(store->folder, store->key, CACHE_SEAL);
-    g_autoptr(GString) text = seal_text(status);
-    draft_save(path, text->str, text->len, NULL);
+    g_autofree char *path = cache_path(store->folder, store->key, CACHE_SEAL), *text = seal_text(status);
+    if (text)
+        draft_save(path, text, strlen(text), NULL);
 }
 
 static bool is_sealed(const Store *store)
 {
     g_autofree char *path = cache_path(store->folder, store->key, CACHE_SEAL), *found = NULL;
-    g_autoptr(GString) text = seal_text(&store->mapping->status);
-    return g_file_get_contents(path, &found, NULL, NULL) && g_str_equal(found, text->str);
+    g_autofree char *text = seal_text(&store->mapping->status);
+    return text && g_file_get_contents(path, &found, NULL, NULL) && g_str_equal(found, text);
 }
 
 static bool read_header(Store *store)
@@ -158,7 +166,7 @@ Store *store_new(const char *folder, const char *key)
     g_autofree char *path = folder ? cache_path(folder, key, CACHE_INDEX) : NULL;
     store->draft = path ? draft_new(path, NULL) : NULL;
     if (store->draft)
-        store->writer = g_thread_pool_new(write_column, store, 1, true, NULL);
+        store->writer = worker_new(write_column, store);
     store->file_size = whole_pages(sizeof(Header));
     return store;
 }
@@ -174,7 +182,7 @@ const void *store_put(Store *store, const char *name, void *pages, size_t size)
     store->file_size += whole_pages(size);
     *column = (Column){entry, pages};
     if (store->writer)
-        g_thread_pool_push(store->writer, column, NULL);
+        worker_push(store->writer, column);
     return pages;
 }
 
@@ -207,28 +215,40 @@ const void *store_exactly(const Store *store, const char *name, size_t item_size
     return column.size == count * item_size ? column.data : NULL;
 }
 
+/* The file is dated back, so that it can be sealed at once. */
 static bool publish(Store *store)
 {
     memcpy(store->header.magic, magic, sizeof magic);
     store->header.key_checksum = key_checksum(store->key);
-    return !store->write_failed && draft_write_at(store->draft, &store->header, sizeof(Header), 0, NULL) &&
-           ftruncate(store->draft->descriptor, (off_t)store->file_size) == 0 &&
-           draft_publish(store->draft, true, NULL);
+    if (store->write_failed || !draft_write_at(store->draft, &store->header, sizeof(Header), 0, NULL) ||
+        ftruncate(store->draft->descriptor, (off_t)store->file_size) != 0)
+        return false;
+    const struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = time(NULL) - TICK_SECONDS}};
+    futimens(store->draft->descriptor, times);
+    return draft_publish(store->draft, true, NULL);
+}
+
+/* A fixed mapping that fails may have removed what lay there, so there is no going on. */
+static void lay_file_over(const Column *column, int descriptor)
+{
+    const Entry *entry = column->entry;
+    if (entry->size && mmap((void *)column->data, whole_pages(entry->size), PROT_READ,
+                            MAP_PRIVATE | MAP_FIXED, descriptor, (off_t)entry->offset) == MAP_FAILED)
+        fatal(errno == ENOMEM ? "out of memory" : "the index cannot be mapped; try --no-cache");
 }
 
 void store_finish(Store *store)
 {
     if (!store->writer)
         return;
-    g_thread_pool_free(g_steal_pointer(&store->writer), false, true);
+    worker_wait(store->writer, 0);
+    g_clear_pointer(&store->writer, worker_free);
     struct stat status;
     if (publish(store) && fstat(store->draft->descriptor, &status) == 0) {
         seal(store, &status);
-        for (size_t i = 0; i < store->header.count; i++) {
-            const Entry *entry = &store->header.entries[i];
-            (void)mmap((void *)store->columns[i].data, whole_pages(entry->size), PROT_READ,
-                       MAP_PRIVATE | MAP_FIXED, store->draft->descriptor, (off_t)entry->offset);
-        }
+        cache_touch(store->draft->path);
+        for (size_t i = 0; i < store->header.count; i++)
+            lay_file_over(&store->columns[i], store->draft->descriptor);
     }
     g_clear_pointer(&store->draft, draft_free);
 }
@@ -237,8 +257,7 @@ void store_free(Store *store)
 {
     if (!store)
         return;
-    if (store->writer)
-        g_thread_pool_free(store->writer, true, true);
+    worker_free(store->writer);
     for (size_t i = 0; !store->mapping && i < store->header.count; i++)
         pages_free((void *)store->columns[i].data);
     draft_free(store->draft);
