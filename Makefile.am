@@ -7,7 +7,7 @@ AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 
 noinst_LIBRARIES = libheaptui.a
-libheaptui_a_SOURCES =
+libheaptui_a_SOURCES = src/base/worker.c src/base/worker.h
 nodist_libheaptui_a_SOURCES = generated/embedded.c
 
 # Data files that are compiled in; see src/base/embedded.h.
@@ -15,7 +15,7 @@ EMBEDDED =
 generated/embedded.c: build-aux/embed $(EMBEDDED) Makefile
 	$(AM_V_GEN)mkdir -p generated && $(srcdir)/build-aux/embed $(srcdir) $(EMBEDDED) >$@.new && mv $@.new $@
 
-EXTRA_DIST = bootstrap build-aux/embed $(EMBEDDED)
+EXTRA_DIST = .clang-format .clang-tidy bootstrap build-aux/embed build-aux/check-layers $(EMBEDDED)
 CLEANFILES = generated/embedded.c
 
 # A unit test tests/unit/NAME is built from tests/unit/NAME.c. A script test is a bash script.
@@ -25,10 +25,13 @@ TEST_TOOLS =
 check_LIBRARIES = libtestsupport.a
 libtestsupport_a_SOURCES =
 check_PROGRAMS = $(UNIT_TESTS) $(TEST_TOOLS)
+CMOCKA_LIBS = -lcmocka
 LDADD = libtestsupport.a libheaptui.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 TESTS = $(SCRIPT_TESTS) $(UNIT_TESTS)
 TEST_EXTENSIONS = .sh
-SH_LOG_COMPILER = bash
+# A test that hangs must fail, not hold up the rest for ever.
+LOG_COMPILER = timeout --foreground --kill-after=10 900
+SH_LOG_COMPILER = $(LOG_COMPILER) bash
 AM_TESTS_ENVIRONMENT = export HEAPTUI_BUILD='$(abs_builddir)' \
 	HEAPTUI_CORPUS="$${HEAPTUI_CORPUS:-$(abs_srcdir)/../shared/corpus}";
 EXTRA_DIST += $(SCRIPT_TESTS)
@@ -44,15 +47,23 @@ include src/formats/snapshot/part.mk
 include src/input/part.mk
 include src/symbols/part.mk
 include tests/part.mk
+include tests/faults/part.mk
+include build-aux/part.mk
 
 test-programs: $(check_LIBRARIES) $(check_PROGRAMS)
 
+list-test-logs:
+	@echo $(TEST_LOGS)
+
 # `make lint LINT=src/graph` checks part of the tree.
-LINT = src tests bootstrap build-aux/embed .ci
+LINT = src tests man bootstrap build-aux/embed build-aux/check-layers build-aux/make-deb .ci
 lint:
+	cd $(srcdir) && build-aux/check-layers src
 	cd $(srcdir) && find $(LINT) -name '*.[ch]' -print0 | xargs -0r clang-format --dry-run --Werror
 	cd $(srcdir) && grep -rlE '^(#!.*sh|# shellcheck shell=.*)$$' $(LINT) | xargs -r shellcheck -x -P SCRIPTDIR
+	cd $(srcdir) && find $(LINT) -path 'man/*.[15]' -print0 | xargs -0r mandoc -T lint 2>&1 | \
+		{ ! grep -v 'referenced manual not found'; }
 	find $(LINT:%=$(srcdir)/%) -name '*.c' -print0 | xargs -0r -P "$$(getconf _NPROCESSORS_ONLN)" -I {} \
 		clang-tidy --quiet {} -- $(DEFS) $(AM_CPPFLAGS) $(AM_CFLAGS) -fno-caret-diagnostics
 
-.PHONY: test-programs lint
+.PHONY: test-programs list-test-logs lint deb
