@@ -20,7 +20,8 @@ static bool map_descriptor(Mapping *mapping, int descriptor, GError **error)
 
 Mapping *mapping_open(const char *path, GError **error)
 {
-    g_autofree Mapping *mapping = g_new0(Mapping, 1);
+    g_autoptr(Mapping) mapping = g_new0(Mapping, 1);
+    mapping->path = g_strdup(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     bool mapped = map_descriptor(mapping, descriptor, error);
     if (descriptor >= 0)
@@ -30,9 +31,23 @@ Mapping *mapping_open(const char *path, GError **error)
 
 void mapping_free(Mapping *mapping)
 {
-    if (mapping && mapping->bytes.size)
+    if (!mapping)
+        return;
+    if (mapping->bytes.size)
         munmap((void *)mapping->bytes.data, mapping->bytes.size);
+    g_free(mapping->path);
     g_free(mapping);
+}
+
+bool mapping_check_unchanged(const Mapping *mapping, GError **error)
+{
+    const struct stat *then = &mapping->status;
+    struct stat now;
+    if (stat(mapping->path, &now) != 0 || now.st_dev != then->st_dev || now.st_ino != then->st_ino)
+        return true;
+    return (now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
+            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec) ||
+           failure(error, "changed while it was being read");
 }
 
 void mapping_append_identity(GString *key, const struct stat *status)
