@@ -25,8 +25,8 @@ static void free_pruned(void *data)
 
 typedef struct {
     uint32_t share;
-    Object member; /* one that the chain leads to */
     Mass mass;
+    Blame blame; /* of a leak beneath it, as depths in the breakdown; 0 and 0 if there is none */
 } Node;
 
 uint64_t flame_weight(const View *view, uint32_t share)
@@ -64,18 +64,6 @@ static void name_link(const View *view, const Share *share, Row *row)
         g_string_append_printf(name, " × %s", figure_count(share->merged).text);
 }
 
-static void mark_chain(const View *view, const Node *node, Object example, Row *row)
-{
-    const State *state = view->state;
-    g_autoptr(GArray) route = route_to(
-        state->paths, bitset_has(state->paths->leaked, node->member) ? node->member : NO_OBJECT, false);
-    ClassId class = heap_class_id(state->heap, example);
-    for (size_t i = 0; i < route->len; i++)
-        if (heap_class_id(state->heap, g_array_index(route, Step, i).target) == class &&
-            i + 1 == breakdown_share(view->breakdown, node->share)->depth)
-            row_mark_blame(row, blame_route(state->paths, state->findings->tested, route), i);
-}
-
 static void fill_node(const Rows *rows, size_t index, Row *row)
 {
     const View *view = rows->view;
@@ -87,8 +75,8 @@ static void fill_node(const Rows *rows, size_t index, Row *row)
     else
         flame_append_name(view, node->share, row->text[CELL_NAME]);
     row_set_object(row, view, share->example);
-    if (chains && node->member != NO_OBJECT)
-        mark_chain(view, node, share->example, row);
+    if (chains)
+        row_mark_blame(row, node->blame, share->depth);
     row_set_mass(row, view, node->mass);
     row_set(row, CELL_COUNT,
             view->icicle && share->example != NO_OBJECT ? share->merged : share->total.objects);
@@ -105,8 +93,24 @@ static void fill_node(const Rows *rows, size_t index, Row *row)
 void flame_load_row(const View *view, uint32_t share, Row *row)
 {
     g_autoptr(GArray) one = g_array_new(false, false, sizeof(Node));
-    g_array_append_vals(one, &(Node){share, NO_OBJECT, breakdown_share(view->breakdown, share)->total}, 1);
+    g_array_append_vals(one, &(Node){share, breakdown_share(view->breakdown, share)->total}, 1);
     row_load(row, &(Rows){.view = view, .fill = fill_node, .items = one}, 0);
+}
+
+/* A run of one class is several steps of a route, but one level of a breakdown. */
+static Blame blame_depths(const State *state, Object leak)
+{
+    g_autoptr(GArray) route = route_to(state->paths, leak, false);
+    Blame steps = route->len ? blame_route(state->paths, state->findings->tested, route) : (Blame){0},
+          depths = {0};
+    ClassId above = NO_CLASS;
+    for (size_t i = 0; i < route->len && i <= steps.leak; i++) {
+        ClassId class = heap_class_id(state->heap, g_array_index(route, Step, i).target);
+        depths.leak += class != above;
+        depths.first = i == steps.first ? depths.leak : depths.first;
+        above = class;
+    }
+    return depths;
 }
 
 /* What goes when all the members beneath a node go together. */
@@ -125,7 +129,8 @@ static void weigh_members(const View *view, Node *node)
             if (tree_is_member(&pruned->tree, at))
                 g_array_append_val(members, pruned->tree.object[at]);
     }
-    node->member = members->len ? g_array_index(members, Object, 0) : NO_OBJECT;
+    if (members->len && bitset_has(view->state->paths->leaked, g_array_index(members, Object, 0)))
+        node->blame = blame_depths(view->state, g_array_index(members, Object, 0));
     node->mass = what_if_weigh(pruned->what_if, (const Object *)(void *)members->data, members->len);
 }
 
@@ -144,9 +149,9 @@ static Rows *node_rows(const View *view, const Node *parent, const Task *task)
     GArray *nodes = g_array_new(false, false, sizeof(Node));
     for (uint32_t i = 0; i < share->child_count && !task_cancelled(task); i++) {
         uint32_t child = breakdown_child(view->breakdown, parent->share, i);
-        Node node = {child, NO_OBJECT, breakdown_share(view->breakdown, child)->total};
+        Node node = {child, breakdown_share(view->breakdown, child)->total};
         if (exact && parent->share && node.mass.objects == share->total.objects)
-            node = (Node){child, parent->member, parent->mass};
+            node = (Node){child, parent->mass, parent->blame};
         else if (exact)
             weigh_members(view, &node);
         if (node.mass.objects || node.mass.bytes)

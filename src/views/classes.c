@@ -17,6 +17,7 @@ static const Column columns[] = {{CELL_CLASS, NULL, "class"},
                                  {CELLS}};
 
 typedef enum { BY_CLASS, BY_FILE, BY_PACKAGE, BY_ORIGIN } Grouping;
+static const char *const grouping_names[] = {"Class", "File", "Package", "Origin"};
 
 typedef struct {
     Grouping grouping;
@@ -35,16 +36,25 @@ static void free_histogram(void *data)
     g_free(histogram);
 }
 
-static const char *group_name(const View *view, ClassId id)
+static void append_group_name(const View *view, ClassId id, GString *out)
 {
     static const char *const origins[] = {"app", "framework", "VM"};
     const Heap *heap = view->state->heap;
-    Grouping grouping = ((const Histogram *)view->data)->grouping;
     const Class *class = heap_class(heap, id);
-    const char *name = grouping == BY_FILE      ? names_symbol(&view->state->names, id).file
-                       : grouping == BY_PACKAGE ? heap_name(heap, class->package)
-                                                : "";
-    return *name ? name : origins[MIN(class->origin, ORIGIN_VM)];
+    Grouping grouping = ((const Histogram *)view->data)->grouping;
+    Symbol symbol = names_symbol(&view->state->names, id);
+    /* A qualified name such as java.util.HashMap, or Class<java.util.HashMap>, holds its package. */
+    const char *qualified = strchr(symbol.name, '<') ? strchr(symbol.name, '<') + 1 : symbol.name,
+               *dot = strrchr(qualified, '.');
+    if (grouping == BY_FILE && *symbol.file)
+        g_string_append(out, symbol.file);
+    else if (grouping == BY_PACKAGE && class->package)
+        g_string_append(out, heap_name(heap, class->package));
+    else if (grouping == BY_PACKAGE && dot && !*symbol.file && g_ascii_islower(*qualified) &&
+             !strchr(qualified, ' '))
+        g_string_append_len(out, qualified, dot - qualified);
+    else
+        g_string_append(out, origins[MIN(class->origin, ORIGIN_VM)]);
 }
 
 static void set_tally(Row *row, const View *view, const Tally *tally)
@@ -96,8 +106,8 @@ static void fill_group(const Rows *rows, size_t index, Row *row)
 {
     ClassId group = rows_item(rows, Keyed, index)->item;
     set_tally(row, rows->view, &((const Histogram *)rows->view->data)->groups[group]);
-    g_string_assign(row->text[CELL_NAME], group_name(rows->view, group));
-    g_string_assign(row->text[CELL_CLASS], group_name(rows->view, group));
+    append_group_name(rows->view, group, row->text[CELL_NAME]);
+    g_string_assign(row->text[CELL_CLASS], row->text[CELL_NAME]->str);
 }
 
 static Rows *open_group(const Rows *rows, size_t index, Task *task)
@@ -108,22 +118,35 @@ static Rows *open_group(const Rows *rows, size_t index, Task *task)
                     fill_class, open_class);
 }
 
-static ClassId *group_classes(const View *view)
+/* A module is named as its file but for the extension. It joins that file, and so comes last, lest it name
+ * the group. */
+static ClassId *group_classes(const View *view, Grouping grouping)
 {
-    ClassId *group_of = pages_new(ClassId, view->state->heap->class_count);
-    g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
-    for (ClassId class = view->state->heap->class_count; class -- > 0;)
-        g_hash_table_insert(first, (void *)group_name(view, class), GUINT_TO_POINTER(class));
-    for (ClassId class = 0; class < view->state->heap->class_count; class ++)
-        group_of[class] = GPOINTER_TO_UINT(g_hash_table_lookup(first, group_name(view, class)));
+    const Heap *heap = view->state->heap;
+    ClassId *group_of = pages_new(ClassId, heap->class_count);
+    g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
+    for (int modules = 0; modules < 2; modules++) {
+        for (ClassId id = 0; id < heap->class_count; id++) {
+            if ((heap_class(heap, id)->role == ROLE_MODULE) != modules)
+                continue;
+            append_group_name(view, id, g_string_truncate(key, 0));
+            const char *extension = grouping == BY_FILE ? strrchr(names_base(key->str), '.') : NULL;
+            g_string_truncate(key, extension ? (size_t)(extension - key->str) : key->len);
+            void *group = GUINT_TO_POINTER(id);
+            if (!g_hash_table_lookup_extended(first, key->str, NULL, &group))
+                g_hash_table_insert(first, g_strdup(key->str), group = GUINT_TO_POINTER(id));
+            group_of[id] = GPOINTER_TO_UINT(group);
+        }
+    }
     return group_of;
 }
 
 static bool parse_grouping(const char *name, Grouping *grouping, GError **error)
 {
-    static const char *const names[] = {"class", "file", "package", "origin"};
+
     for (*grouping = BY_CLASS; *grouping <= BY_ORIGIN; ++*grouping)
-        if (!name || g_str_equal(name, names[*grouping]) ||
+        if (!name || g_ascii_strcasecmp(name, grouping_names[*grouping]) == 0 ||
             (*grouping == BY_PACKAGE && g_str_equal(name, "module")))
             return true;
     return failure(error, "classes can be grouped by class, file, package (or module) or origin");
@@ -140,6 +163,7 @@ View *classes_view(const State *state, const Request *request, Task *task, GErro
     Histogram *histogram = view->data = g_new0(Histogram, 1);
     view->free_data = free_histogram;
     histogram->grouping = grouping;
+    view_retitle(view, CELL_NAME, grouping_names[grouping]);
     const Tree *tree = view_select(view, NULL, &histogram->members, task, error)
                            ? findings_tree(state->findings, TREE_DOMINATORS, task, error)
                            : NULL;
@@ -159,7 +183,7 @@ View *classes_view(const State *state, const Request *request, Task *task, GErro
     if (grouping == BY_CLASS) {
         view->rows = rows_new(view, rank(view, histogram->classes, NO_CLASS), fill_class, open_class);
     } else {
-        histogram->group_of = group_classes(view);
+        histogram->group_of = group_classes(view, grouping);
         histogram->groups =
             histogram_count(state->graph, histogram->group_of, histogram->members, tree, task);
         view->rows = rows_new(view, rank(view, histogram->groups, NO_CLASS), fill_group, open_group);

@@ -127,7 +127,7 @@ View *diff_view(const State *state, const Request *request, Task *task, GError *
     }
     if (!state->fresh) {
         view_note(view, "Ids do not carry over between these dumps, so objects are compared by count alone.");
-        g_array_index(view->columns, Column, 2).title = NULL;
+        view_retitle(view, CELL_COUNT, NULL);
     }
     return g_steal_pointer(&view);
 }

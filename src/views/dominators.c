@@ -5,7 +5,7 @@
 #include "views/label.h"
 #include "views/views.h"
 
-enum { GROUP_FROM = 3, LIST_FROM = 8 };
+enum { GROUP_FROM = 3, LIST_FROM = 8, DEEPEST_PRINTED = 12 };
 
 static const Column columns[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                  {CELL_SHARE, "Share", NULL, 2},
@@ -121,8 +121,8 @@ static int compare_owners(const void *left, const void *right)
 
 static RowOpener open_owner;
 
-/* Takes over the siblings: Keyed, whose items are positions. */
-static Rows *owner_rows(const View *view, GArray *siblings)
+/* Takes over the siblings: Keyed, whose items are positions. The rows keep their depth as their number. */
+static Rows *owner_rows(const View *view, GArray *siblings, size_t depth)
 {
     Keyed *items = (Keyed *)(void *)siblings->data;
     for (size_t i = 0; i < siblings->len; i++)
@@ -147,10 +147,11 @@ static Rows *owner_rows(const View *view, GArray *siblings)
     }
     g_array_sort(owners, compare_owners);
     Rows *rows = rows_new(view, owners, fill_owner, open_owner);
+    rows->number = depth;
     rows->context = siblings;
     rows->free_context = (GDestroyNotify)g_array_unref;
     /* A printed view cannot be opened, so it follows whatever holds a tenth of the heap. */
-    while (view->request.printing && rows->open_first < owners->len &&
+    while (view->request.printing && depth < DEEPEST_PRINTED && rows->open_first < owners->len &&
            rows_item(rows, Owner, rows->open_first)->shape == SINGLE &&
            mass_weight(rows_item(rows, Owner, rows->open_first)->mass) * 10 >
                mass_weight(view->state->graph->reachable))
@@ -158,7 +159,7 @@ static Rows *owner_rows(const View *view, GArray *siblings)
     return rows;
 }
 
-static Rows *child_rows(const View *view, uint32_t position, uint32_t left_out)
+static Rows *child_rows(const View *view, uint32_t position, uint32_t left_out, size_t depth)
 {
     const Tree *tree = tree_of(view);
     GArray *children = g_array_new(false, false, sizeof(Keyed));
@@ -172,7 +173,7 @@ static Rows *child_rows(const View *view, uint32_t position, uint32_t left_out)
             g_array_append_vals(children, &(Keyed){0, child}, 1);
         child = folded ? child + 1 : tree_end(tree, child);
     }
-    return owner_rows(view, children);
+    return owner_rows(view, children, depth);
 }
 
 /* Members of a group, or with `number` set links of a list, each without the links after it. */
@@ -191,7 +192,8 @@ static Rows *open_member(const Rows *rows, size_t index, Task *task)
 {
     (void)task;
     return child_rows(rows->view, rows_item(rows, Keyed, index)->item,
-                      rows->number && index + 1 < rows->count ? rows_item(rows, Keyed, index + 1)->item : 0);
+                      rows->number && index + 1 < rows->count ? rows_item(rows, Keyed, index + 1)->item : 0,
+                      0);
 }
 
 static Rows *open_owner(const Rows *rows, size_t index, Task *task)
@@ -200,7 +202,7 @@ static Rows *open_owner(const Rows *rows, size_t index, Task *task)
     const View *view = rows->view;
     const Owner *owner = rows_item(rows, Owner, index);
     if (owner->shape == SINGLE)
-        return child_rows(view, owner->position, 0);
+        return child_rows(view, owner->position, 0, rows->number + 1);
     GArray *members = g_array_set_size(g_array_new(false, false, sizeof(Keyed)), owner->count);
     for (uint32_t i = 0, link = owner->position; i < owner->count; i++) {
         uint32_t position = owner->shape == LIST
@@ -227,7 +229,7 @@ static Rows *topmost_rows(const View *view, const Bitset *selected, uint32_t beg
             g_array_append_vals(topmost, &(Keyed){0, at}, 1);
         at = wanted ? tree_end(tree, at) : at + 1;
     }
-    return owner_rows(view, topmost);
+    return owner_rows(view, topmost, 0);
 }
 
 View *dominators_view(const State *state, const Request *request, Task *task, GError **error)
@@ -253,10 +255,10 @@ View *dominators_view(const State *state, const Request *request, Task *task, GE
         view->rows = topmost_rows(view, selected, MAX(position, 1), tree_end(tree, position));
     } else if (position > 0) {
         view->rows = owner_rows(
-            view, g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, position}, 1));
+            view, g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, position}, 1), 0);
         view->rows->open_first = 1;
     } else {
-        view->rows = child_rows(view, 0, 0);
+        view->rows = child_rows(view, 0, 0, 0);
         if (!request->printing && state->uncut->member_count == 0)
             view_note_context(view, false);
     }

@@ -97,6 +97,7 @@ LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error)
     for (uint32_t i = 0; i < groups->clusters->len; i++)
         for (size_t k = 0; k < groups_cluster(groups, i)->chain_count; k++)
             g_array_index(groups->chains, Chain, groups_cluster(groups, i)->first_chain + k).cluster = i;
+    groups->routes = g_new0(GArray *, groups->chains->len);
     if (selected)
         groups->mass = weigh(what_if, groups->members, 0, groups->members->len);
     if (causes)
@@ -107,11 +108,26 @@ LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error)
 void leak_groups_free(void *data)
 {
     LeakGroups *groups = data;
+    for (size_t i = 0; i < groups->chains->len; i++)
+        g_clear_pointer(&groups->routes[i], g_array_unref);
+    g_free(groups->routes);
     GArray *arrays[] = {groups->clusters, groups->chains, groups->members, groups->causes,
                         groups->cause_chains};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     g_free(groups);
+}
+
+const GArray *groups_route(const View *view, const Chain *chain)
+{
+    const LeakGroups *groups = view->data;
+    GArray **kept = &groups->routes[chain - groups_chain(groups, 0)];
+    if (!g_atomic_pointer_get(kept)) {
+        GArray *route = route_to(view->state->paths, groups_example(groups, chain), false);
+        if (!g_atomic_pointer_compare_and_exchange(kept, NULL, route))
+            g_array_unref(route);
+    }
+    return g_atomic_pointer_get(kept);
 }
 
 const LeakPattern *pattern_of(const State *state, const GArray *route)

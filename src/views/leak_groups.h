@@ -17,6 +17,7 @@ typedef struct {
     GArray *clusters, *chains, *members;
     GArray *causes, *cause_chains; /* only if the view groups by cause */
     Mass mass;
+    GArray **routes; /* by chain, made when first asked for */
 } LeakGroups;
 
 LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error);
@@ -41,6 +42,10 @@ static inline Object groups_example(const LeakGroups *groups, const Chain *chain
 {
     return g_array_index(groups->members, Object, chain->first);
 }
+
+/* The route to that example, which stays the groups'. It is kept because a path may be millions of hops long.
+ */
+const GArray *groups_route(const View *view, const Chain *chain);
 
 /* For a route of at least one step. */
 const LeakPattern *pattern_of(const State *state, const GArray *route);

@@ -28,8 +28,8 @@ static const Column by_cause[] = {{CELL_RETAINED, "Retained", "retained_bytes"},
                                   {CELL_DETAIL, "Pattern", "pattern", 2},
                                   {CELLS}};
 
-/* Fills in the row for some leaks, from the chain that most of them have. Returns that chain's route. */
-static GArray *describe_group(Row *row, const View *view, const Chain *chain, uint64_t count, Mass mass)
+/* Fills in the row for some leaks, from the chain that most of them have. */
+static void describe_group(Row *row, const View *view, const Chain *chain, uint64_t count, Mass mass)
 {
     const LeakGroups *groups = view->data;
     const Findings *findings = view->state->findings;
@@ -42,13 +42,14 @@ static GArray *describe_group(Row *row, const View *view, const Chain *chain, ui
     row_set_class(row, view, row->cluster->class);
     heap_append_id(view->state->heap, row->object, row->text[CELL_ID]);
     g_string_assign(row->text[CELL_SIGNATURE], signature_of(findings_text(findings, chain->signature)).text);
-    bool wanted = row_wants(row, CELL_DETAIL) || row_wants(row, CELL_NAME);
-    return route_to(view->state->paths, wanted ? row->object : NO_OBJECT, false);
 }
 
-static void append_holder(const View *view, const Chain *chain, const GArray *route, GString *out)
+static void append_holder(const View *view, const Chain *chain, Row *row, Cell cell)
 {
-    label_holder(view, view->state->paths, route, out);
+    GString *out = row->text[cell];
+    if (!row_wants(row, cell))
+        return;
+    label_holder(view, view->state->paths, groups_route(view, chain), out);
     if (chain->other_paths)
         g_string_append_printf(out, ", and %u%s more path%s", chain->other_paths,
                                chain->other_paths >= 3 ? " or" : "", plural(chain->other_paths));
@@ -70,10 +71,10 @@ static Rows *member_rows(const View *view, const Chain *chain)
 static void fill_chain(const Rows *rows, size_t index, Row *row)
 {
     const Chain *chain = groups_chain(rows->view->data, rows->number + index);
-    g_autoptr(GArray) route = describe_group(row, rows->view, chain, chain->count, chain->mass);
+    describe_group(row, rows->view, chain, chain->count, chain->mass);
     g_string_printf(row->text[CELL_NAME], "chain %zu", index + 1);
     g_string_truncate(row->text[CELL_SOURCE], 0);
-    append_holder(rows->view, chain, route, row->text[CELL_DETAIL]);
+    append_holder(rows->view, chain, row, CELL_DETAIL);
 }
 
 static Rows *open_chain(const Rows *rows, size_t index, Task *task)
@@ -88,7 +89,7 @@ static void fill_cluster(const Rows *rows, size_t index, Row *row)
     const Findings *findings = view->state->findings;
     const Cluster *cluster = groups_cluster(view->data, index);
     const Chain *chain = groups_chain(view->data, cluster->first_chain);
-    g_autoptr(GArray) route = describe_group(row, view, chain, cluster->count, cluster->mass);
+    describe_group(row, view, chain, cluster->count, cluster->mass);
     names_append_title(&view->state->names, cluster->class, row->text[CELL_NAME]);
     g_string_assign(row->text[CELL_KIND], findings_text(findings, cluster->kind));
     /* In print, the chains follow at once. */
@@ -96,7 +97,7 @@ static void fill_cluster(const Rows *rows, size_t index, Row *row)
         g_string_printf(row->text[CELL_DETAIL], "%u chains%s", cluster->chain_count,
                         view->request.printing ? "" : ": ");
     if (cluster->chain_count == 1 || !view->request.printing)
-        append_holder(view, chain, route, row->text[CELL_DETAIL]);
+        append_holder(view, chain, row, CELL_DETAIL);
     if (*findings_text(findings, cluster->message))
         g_string_append_printf(row->text[CELL_DETAIL], " · %s", findings_text(findings, cluster->message));
     row->opens = !view->request.printing || view->request.routes || cluster->chain_count > 1;
@@ -121,13 +122,14 @@ static void fill_victim(const Rows *rows, size_t index, Row *row)
 {
     const View *view = rows->view;
     const Chain *chain = groups_cause_chain(view->data, rows->context, index);
-    g_autoptr(GArray) route = describe_group(row, view, chain, chain->count, chain->mass);
+    describe_group(row, view, chain, chain->count, chain->mass);
     names_append_title(&view->state->names, row->cluster->class,
                        g_string_append(row->text[CELL_NAME], chain->held_by_leak ? "└ " : ""));
     g_string_truncate(row->text[CELL_SIGNATURE], 0);
     row->tone = TONE_LEAK;
     if (chain->held_by_leak)
-        label_holder(view, view->state->paths, route, g_string_append(row->text[CELL_DETAIL], "held by "));
+        label_holder(view, view->state->paths, groups_route(view, chain),
+                     g_string_append(row->text[CELL_DETAIL], "held by "));
 }
 
 static Rows *open_victim(const Rows *rows, size_t index, Task *task)
@@ -146,9 +148,10 @@ static void fill_cause(const Rows *rows, size_t index, Row *row)
     const View *view = rows->view;
     const Cause *cause = cause_at(view, index);
     const Chain *chain = groups_cause_chain(view->data, cause, 0);
-    g_autoptr(GArray) route = describe_group(row, view, chain, cause->leaks, cause->mass);
-    append_holder(view, chain, route, row->text[CELL_NAME]);
-    g_string_assign(row->text[CELL_DETAIL], route->len ? pattern_of(view->state, route)->name : "");
+    describe_group(row, view, chain, cause->leaks, cause->mass);
+    append_holder(view, chain, row, CELL_NAME);
+    if (row_wants(row, CELL_DETAIL) && groups_route(view, chain)->len)
+        g_string_assign(row->text[CELL_DETAIL], pattern_of(view->state, groups_route(view, chain))->name);
     g_string_truncate(row->text[CELL_CLASS], 0);
     row->reach = LIKE_TARGETS;
 }

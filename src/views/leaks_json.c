@@ -13,7 +13,7 @@ static void add_mass(json_t *object, Mass mass)
 static json_t *chain_to_json(const View *view, const Chain *chain)
 {
     const State *state = view->state;
-    g_autoptr(GArray) route = route_to(state->paths, groups_example(view->data, chain), false);
+    const GArray *route = groups_route(view, chain);
     g_autoptr(GArray) raw =
         view->request.raw ? route_to(state->paths, groups_example(view->data, chain), true) : NULL;
     g_autoptr(GString) holder = g_string_new(NULL);

@@ -32,12 +32,10 @@ View *view_new(const State *state, const Request *request, char *title, const Co
                                                                       : "Nothing to show."};
     if (request->known)
         g_hash_table_ref(request->known);
-    for (; columns->cell != CELLS; columns++) {
-        Column column = *columns;
-        if (column.cell == CELL_NATIVE && state && state->heap->facts.native_bytes == 0)
-            column.title = NULL;
-        g_array_append_val(view->columns, column);
-    }
+    for (; columns->cell != CELLS; columns++)
+        g_array_append_vals(view->columns, columns, 1);
+    if (state && state->heap->facts.native_bytes == 0)
+        view_retitle(view, CELL_NATIVE, NULL);
     if (state && request->printing && !request->section)
         view_note_limits(view);
     if (state)
@@ -69,6 +67,13 @@ void view_note(View *view, const char *format, ...)
     va_start(arguments, format);
     g_ptr_array_add(view->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
+}
+
+void view_retitle(View *view, Cell cell, const char *title)
+{
+    for (size_t i = 0; i < view->columns->len; i++)
+        if (view_column(view, i)->cell == cell)
+            g_array_index(view->columns, Column, i).title = title;
 }
 
 uint32_t view_cells(const View *view, bool data)

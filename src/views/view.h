@@ -161,6 +161,9 @@ static inline const Column *view_column(const View *view, size_t index)
     return &g_array_index(view->columns, Column, index);
 }
 
+/* With no title, people no longer see the column. */
+void view_retitle(View *view, Cell cell, const char *title);
+
 /* The cells of the columns for people, or of those for data. */
 uint32_t view_cells(const View *view, bool data);
 

@@ -88,6 +88,18 @@ OrderRow.prototype 1
 class OrderRow 1"
 }
 
+test_classes_by_file_and_by_package() {
+    make-rawheap demo demo
+    make-hprof demo java
+    same "$(ask '.rows[].class' classes demo --group file | grep Orders)" entry/src/main/ets/view/Orders.ts
+    same "$(ask '[.rows[].class]' classes java --group package 'Activity and not /^class/' | jq -c sort)" '["android.app","shop"]'
+}
+
+test_the_references_to_blame_go_on_past_a_list() {
+    make-rawheap deep-leaks 1000 deep
+    same "$(ask '[.rows[].note]' chains deep)" '[null,"suspect","suspect","leaked"]'
+}
+
 test_every_view_in_every_format_keeps_names_harmless() {
     make-rawheap hostile hostile
     local view format
