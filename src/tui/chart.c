@@ -106,6 +106,7 @@ static void draw_caption(const Pane *pane, Area area)
 void chart_draw(Pane *pane, Area area, bool focused)
 {
     pane->area = (Area){area.top + 1, area.left, area.height - 1, area.width};
+    pane->page = pane->area.height;
     draw_caption(pane, area);
     if (pane->area.height < 1)
         return;
@@ -136,11 +137,9 @@ void chart_move_down(Pane *pane, long levels)
 
 void chart_move_across(Pane *pane, int step)
 {
-    if (pane->area.height < 1)
-        return;
     /* To the next box on show in this row; past the last, to a sibling too thin to be shown. */
-    g_autoptr(GArray) boxes = lay_out_with_selection(pane);
-    for (size_t i = 0; i < boxes->len; i++) {
+    g_autoptr(GArray) boxes = pane->area.height > 0 ? lay_out_with_selection(pane) : NULL;
+    for (size_t i = 0; boxes && i < boxes->len; i++) {
         size_t next = i + (size_t)step;
         if (g_array_index(boxes, Box, i).share == pane->selected && next < boxes->len &&
             g_array_index(boxes, Box, next).row == g_array_index(boxes, Box, i).row) {
@@ -163,23 +162,26 @@ void chart_toggle_zoom(Pane *pane)
     pane->zoomed = pane->zoomed == pane->selected ? 0 : pane->selected;
 }
 
-void chart_click(Pane *pane, int row, int column)
+bool chart_click(Pane *pane, int row, int column)
 {
     g_autoptr(GArray) boxes = lay_out(pane);
     for (size_t i = 0; i < boxes->len; i++) {
         const Box *box = &g_array_index(boxes, Box, i);
-        if (box->row == row && column + 0.5 >= box->left && column + 0.5 < box->left + box->width)
+        if (box->row == row && column + 0.5 >= box->left && column + 0.5 < box->left + box->width) {
             pane->selected = box->share;
+            return true;
+        }
     }
+    return false;
 }
 
 /* Matches come in the order of their weight, the heaviest first. */
-bool chart_search(Pane *moved, Pattern *pattern, int step)
+bool chart_search(Pane *moved, Pattern *pattern, int step, const Task *task)
 {
     const View *view = moved->listing->view;
     g_autoptr(GArray) matches = g_array_new(false, false, sizeof(Keyed));
     g_autoptr(GString) name = g_string_new(NULL);
-    for (uint32_t share = 1; share < view->breakdown->shares->len; share++) {
+    for (uint32_t share = 1; share < view->breakdown->shares->len && !task_cancelled(task); share++) {
         flame_append_name(view, share, g_string_truncate(name, 0));
         if (pattern_matches(pattern, name->str))
             g_array_append_vals(matches, &(Keyed){~flame_weight(view, share), share}, 1);

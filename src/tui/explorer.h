@@ -9,6 +9,9 @@
 
 typedef enum { PANE_VIEW, PANE_RETAINERS, PANE_PROPERTIES, PANES } PaneId;
 
+/* The keys 1 to 9. */
+enum { TABS = 9 };
+
 /* One stop in the history. */
 typedef struct {
     Pane panes[PANES];
@@ -29,6 +32,7 @@ typedef struct {
 
     /* What the screen shows besides the panes. */
     State *state;
+    const char *opening; /* the file, until there is a state */
     GArray *bindings;
     Theme theme;
     int view_height, retainers_width; /* in hundredths */
@@ -38,14 +42,15 @@ typedef struct {
     const char *prompt_lead; /* while the prompt is open */
     GString *prompt_text;
     size_t prompt_cursor; /* in bytes */
-    int tab_ends[10];     /* where each tab ended when last drawn */
+    Area tabs[TABS + 1];  /* by their digits, when last drawn */
 
     Prompt *prompt;
     char *search;
 
     /* The job that is running. */
     Progress progress;
-    bool shows_progress;
+    bool working;        /* for longer than a frame */
+    bool shows_progress; /* for longer still */
     int job_pipe[2];
     const char *const *_Atomic choices; /* while the job waits for the user to choose */
     GAsyncQueue *answers;
@@ -62,12 +67,24 @@ static inline Pane *explorer_pane(const Explorer *explorer)
     return &explorer_place(explorer)->panes[explorer_place(explorer)->focus];
 }
 
+static inline const View *place_view(const Place *place)
+{
+    return place->panes[PANE_VIEW].listing->view;
+}
+
 /* screen.c */
 void screen_draw(Explorer *explorer);
-void screen_say(Explorer *explorer, bool is_error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Whether the view's rows are objects, for the other two panes to follow. */
-bool place_has_objects(const Place *place);
+/* bars.c */
+void bars_draw_header(const Explorer *explorer);
+void bars_draw_tabs(Explorer *explorer);
+void bars_draw_keys(const Explorer *explorer);
+
+/* status.c. A message stays until the next key. */
+void status_say(Explorer *explorer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void status_complain(Explorer *explorer, const GError *error);
+void status_clear(Explorer *explorer);
+void status_draw(Explorer *explorer);
 
 /* job.c */
 typedef enum {
@@ -89,18 +106,29 @@ void place_free(void *place);
 void explorer_take_session(Explorer *explorer);
 
 /* Runs a command that is no action, and shows what comes of it. */
-bool explorer_call(Explorer *explorer, CommandCall *call, JobManner manner, GError **error);
+bool places_call(Explorer *explorer, CommandCall *call, JobManner manner, GError **error);
 
 /* Goes to another place of the history, and brings it up to date. */
-void explorer_go(Explorer *explorer, size_t place);
+void places_go(Explorer *explorer, size_t place);
 
-/* Makes the lower panes follow the cursor. */
-void explorer_follow(Explorer *explorer, JobManner manner);
-void explorer_next_path(Explorer *explorer);
+/* Forgets the current place, which is not the first, and those after it. */
+void places_close(Explorer *explorer);
+
+/* Returns to a view that this command made with no arguments, as it was left. False if there is none, or if
+ * it is on show. */
+bool places_revisit(Explorer *explorer, const char *command);
+
+/* follow.c. Whether the view's rows are objects, for the other two panes to follow. */
+bool place_has_objects(const Place *place);
+
+void follow_cursor(Explorer *explorer, JobManner manner);
+void follow_next_path(Explorer *explorer);
 
 /* actions.c */
 bool explorer_run_line(Explorer *explorer, const char *line, JobManner manner, GError **error);
-void explorer_press(Explorer *explorer, Key key);
+
+/* keys.c */
+void keys_press(Explorer *explorer, Key key);
 
 /* prompt.c. It must be made before the terminal is taken, and freed after. */
 Prompt *prompt_new(Explorer *explorer, GError **error);

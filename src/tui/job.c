@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* The screen is drawn once if a job takes longer than a frame, and shows progress after an interval. */
-enum { FRAME_MS = 12 };
+enum { FRAME_MS = 8 };
 
 typedef struct {
     void (*function)(void *);
@@ -88,15 +88,17 @@ bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobMan
             task->cancelled = true;
         answer_question(explorer);
         if (now >= next_draw || wakening.resized) {
+            explorer->working = manner == JOB_WAITED_FOR || explorer->shows_progress;
             screen_draw(explorer);
-            next_draw = now + PROGRESS_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
+            next_draw =
+                (explorer->shows_progress ? now : start) + PROGRESS_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
         }
     }
     char signal;
     while (read(explorer->job_pipe[0], &signal, 1) < 0 && errno == EINTR)
         continue;
     pthread_join(thread, NULL);
-    explorer->shows_progress = false;
+    explorer->working = explorer->shows_progress = false;
     progress_remark(&explorer->progress, NULL);
     return !task_cancelled(task);
 }

@@ -1,4 +1,4 @@
-/* The history of views, and the jobs that fill their panes. */
+/* The history of views, and the commands that add to it. */
 #include "tui/explorer.h"
 
 #include "views/views.h"
@@ -24,7 +24,7 @@ void explorer_take_session(Explorer *explorer)
     if (!session->settings.theme)
         theme_load(&session->theme, (no_colour && *no_colour) || !has_colors() ? "mono" : "dark", NULL);
     if (memcmp(&explorer->theme, &session->theme, sizeof(Theme)) != 0)
-        terminal_set_theme(memcpy(&explorer->theme, &session->theme, sizeof(Theme)));
+        paint_set_theme(memcpy(&explorer->theme, &session->theme, sizeof(Theme)));
     terminal_set_mouse(session->settings.mouse);
 }
 
@@ -32,7 +32,7 @@ void explorer_take_session(Explorer *explorer)
 static void forget_other_dumps(Explorer *explorer)
 {
     for (unsigned i = explorer->places->len; i-- > 0;) {
-        const View *view = ((const Place *)explorer->places->pdata[i])->panes[PANE_VIEW].listing->view;
+        const View *view = place_view(explorer->places->pdata[i]);
         bool foreign = view->state && explorer->state && view->state->heap != explorer->state->heap;
         if (i != explorer->current && foreign) {
             g_ptr_array_remove_index(explorer->places, i);
@@ -46,7 +46,7 @@ static void add_place(Explorer *explorer, Pane pane, const char *command)
     Place *place = g_new(Place, 1), *old = explorer_place(explorer);
     *place = (Place){.panes = {pane}, .subject = NO_OBJECT, .under_cursor = NO_OBJECT, .command = command};
     /* Asking again for the view that is on show adds nothing to the history. */
-    const View *was = old ? old->panes[PANE_VIEW].listing->view : NULL, *view = pane.listing->view;
+    const View *was = old ? place_view(old) : NULL, *view = pane.listing->view;
     bool same = was && was->maker == view->maker && g_str_equal(was->title, view->title) &&
                 was->request.filter == view->request.filter;
     g_ptr_array_set_size(explorer->places, old ? (int)explorer->current + !same : 0);
@@ -85,10 +85,9 @@ static void tell_session(const Explorer *explorer)
     if (!view || !view->state || !session->state || view->state->heap != session->state->heap ||
         !pane_load(explorer_pane(explorer), &row))
         return;
-    Object object = row.object != NO_OBJECT ? row.object
-                    : view->document        ? view->request.object
-                                            : row.step.target;
-    session->focus = (Focus){object, row.step, row.reach, filter_for_leaks(view, &row)};
+    Object object = pane_object(explorer_pane(explorer));
+    session->focus = (Focus){object != NO_OBJECT ? object : row.step.target, row.step, row.reach,
+                             filter_for_leaks(view, &row)};
 }
 
 typedef struct {
@@ -123,7 +122,7 @@ static void run_call(void *context)
     job->pane = pane_new(listing);
     job->replaces = job->old && (!job->call || job->call->replaces);
     if (job->replaces && listing->view->request.sort == job->old->listing->view->request.sort)
-        pane_follow_cursor(&job->pane, job->old, job->session->task);
+        pane_keep_cursor(&job->pane, job->old, job->session->task);
 }
 
 static bool run_call_job(Explorer *explorer, CommandCall *call, JobManner manner, GError **error)
@@ -135,8 +134,7 @@ static bool run_call_job(Explorer *explorer, CommandCall *call, JobManner manner
     explorer->session->shown = NULL;
     explorer_take_session(explorer);
     if (job.replaces && place) {
-        pane_clear(&place->panes[PANE_VIEW]);
-        place->panes[PANE_VIEW] = job.pane;
+        pane_replace(&place->panes[PANE_VIEW], job.pane);
     } else if (job.pane.listing) {
         add_place(explorer, job.pane, call ? call->command->name : NULL);
     }
@@ -146,109 +144,62 @@ static bool run_call_job(Explorer *explorer, CommandCall *call, JobManner manner
     return !job.error;
 }
 
-bool explorer_call(Explorer *explorer, CommandCall *call, JobManner manner, GError **error)
+/* As when Esc finds no filter to clear, or Enter confirms the one that narrowed the view as it was typed. */
+static bool is_filter_in_force(const Explorer *explorer, const CommandCall *call)
 {
+    const Session *session = explorer->session;
+    const View *view = explorer_place(explorer) ? place_view(explorer_place(explorer)) : NULL;
+    return view && g_str_equal(call->command->name, "filter") && call->options->len == 0 &&
+           g_strcmp0(call->words[0] ? call->text : NULL, session->filter) == 0 &&
+           !view_is_stale(session, view) && (!session->filter || view_is_narrowed(view));
+}
+
+bool places_call(Explorer *explorer, CommandCall *call, JobManner manner, GError **error)
+{
+    if (is_filter_in_force(explorer, call))
+        return true;
     if (!run_call_job(explorer, call, manner, error))
         return false;
     const GPtrArray *notes = call->listing && call->aside ? call->listing->view->notes : NULL;
     if (call->message || (notes && notes->len))
-        screen_say(explorer, false, "%s", call->message ? call->message : (const char *)notes->pdata[0]);
+        status_say(explorer, "%s", call->message ? call->message : (const char *)notes->pdata[0]);
     return true;
 }
 
-void explorer_go(Explorer *explorer, size_t place)
+void places_go(Explorer *explorer, size_t place)
 {
     explorer->current = place;
     const Session *session = explorer->session;
-    const View *view = explorer_place(explorer)->panes[PANE_VIEW].listing->view;
+    const View *view = place_view(explorer_place(explorer));
     g_autoptr(GError) error = NULL;
     bool stale = session->state && view->maker &&
                  (view_is_stale(session, view) || session->cuts != session->state->cuts);
     if (stale && !run_call_job(explorer, NULL, JOB_WAITED_FOR, &error))
-        screen_say(explorer, true, "%s", error->message);
+        status_complain(explorer, error);
 }
 
-typedef struct {
-    const State *state;
-    Request request;
-    ViewMaker *maker;
-    Task *task;
-    Listing *listing;
-} FollowJob;
-
-static void run_follow(void *context)
+void places_close(Explorer *explorer)
 {
-    FollowJob *job = context;
-    View *view = job->maker(job->state, &job->request, job->task, NULL);
-    job->listing = view ? listing_open(view, job->task, NULL) : NULL;
+    g_ptr_array_set_size(explorer->places, (int)explorer->current);
+    places_go(explorer, explorer->current - 1);
 }
 
-/* Does nothing if the pane shows that already. */
-static void fill_pane(Explorer *explorer, PaneId id, Object object, size_t path, JobManner manner)
+bool places_revisit(Explorer *explorer, const char *command)
 {
-    Place *place = explorer_place(explorer);
-    Pane *pane = &place->panes[id];
-    const State *state = place->panes[PANE_VIEW].listing->view->state;
-    const View *old = pane->listing ? pane->listing->view : NULL;
-    bool raw = explorer->session->settings.raw;
-    if (old && old->state == state && old->request.object == object && old->request.raw == raw &&
-        (path == SIZE_MAX || old->request.path == path))
-        return;
-    FollowJob job = {state,
-                     {.object = object, .path = path == SIZE_MAX ? 0 : path, .raw = raw, .strings = true},
-                     id == PANE_RETAINERS ? retainers_view : object_view,
-                     explorer->session->task,
-                     NULL};
-    if (object != NO_OBJECT && !job_run(explorer, run_follow, &job, manner) && !job.listing &&
-        manner == JOB_YIELDING)
-        return;
-    pane_clear(pane);
-    if (job.listing)
-        *pane = pane_new(job.listing);
-}
-
-static Object object_under_cursor(const Pane *pane)
-{
-    g_auto(Row) row = row_new(0);
-    return pane_load(pane, &row) ? row.object : NO_OBJECT;
-}
-
-void explorer_follow(Explorer *explorer, JobManner manner)
-{
-    Place *place = explorer_place(explorer);
-    if (!place_has_objects(place)) {
+    for (unsigned i = explorer->places->len; i-- > 0;) {
+        Place *place = explorer->places->pdata[i];
+        const Request *request = &place_view(place)->request;
+        if (g_strcmp0(place->command, command) != 0 || request->filter || request->object != NO_OBJECT)
+            continue;
+        if (i == explorer->current)
+            return false;
+        g_ptr_array_steal_index(explorer->places, i);
+        explorer->current -= i < explorer->current;
+        g_ptr_array_set_size(explorer->places, (int)explorer->current + 1);
+        g_ptr_array_add(explorer->places, place);
         place->focus = PANE_VIEW;
-        return;
+        places_go(explorer, explorer->current + 1);
+        return true;
     }
-    /* While the user is in the lower panes, a cut that changes the view's example leaves their object in
-     * place. */
-    const State *state = place->panes[PANE_VIEW].listing->view->state;
-    const Listing *shown = place->panes[PANE_RETAINERS].listing;
-    Object object = object_under_cursor(&place->panes[PANE_VIEW]);
-    bool stays = shown && shown->view->state->heap == state->heap && place->subject != NO_OBJECT &&
-                 graph_reachable(state->graph, place->subject) &&
-                 (place->focus != PANE_VIEW || object == place->under_cursor);
-    place->subject = stays ? place->subject : object;
-    place->under_cursor = object;
-    fill_pane(explorer, PANE_RETAINERS, place->subject, SIZE_MAX, manner);
-    object = object_under_cursor(&place->panes[PANE_RETAINERS]);
-    const Listing *properties = place->panes[PANE_PROPERTIES].listing;
-    if (object == NO_OBJECT && place->subject != NO_OBJECT && properties && properties->view->state == state)
-        return;
-    if (manner == JOB_WAITED_FOR || explorer->keys->len == 0)
-        fill_pane(explorer, PANE_PROPERTIES, object, SIZE_MAX, manner);
-    if (!place->panes[place->focus].listing)
-        place->focus = PANE_VIEW;
-}
-
-void explorer_next_path(Explorer *explorer)
-{
-    Place *place = explorer_place(explorer);
-    size_t shown = place->panes[PANE_RETAINERS].listing->view->request.path;
-    fill_pane(explorer, PANE_RETAINERS, place->subject, shown + 1, JOB_WAITED_FOR);
-    const Listing *listing = place->panes[PANE_RETAINERS].listing;
-    if (listing && listing->view->request.path == 0)
-        screen_say(explorer, false,
-                   shown ? "That was the last path; this is the first again."
-                         : "There is no other path that needs a cut of its own.");
+    return false;
 }

@@ -94,7 +94,9 @@ static void translate(Prompt *prompt, int code)
             return;
         }
     }
-    if (code < 0x80)
+    if (code == CONTROL('l'))
+        terminal_repaint();
+    else if (code < 0x80)
         feed(prompt, (wchar_t[]){code, 0});
     else if (code <= 0xff)
         decode_byte(prompt, code);
@@ -107,15 +109,15 @@ static void preview(Prompt *prompt)
     const char *line = explorer->prompt_text->str;
     if (*explorer->prompt_lead != ':' || !g_str_has_prefix(line, "filter ") || strpbrk(line, ";") ||
         strstr(line, " --") || g_strcmp0(line, prompt->previewed) == 0 ||
-        !place_has_objects(explorer_place(explorer)))
+        !view_is_narrowed(place_view(explorer_place(explorer))))
         return;
     g_free(prompt->previewed);
     prompt->previewed = g_strdup(line);
     screen_draw(explorer);
+    explorer->session->task->cancelled = false;
     g_autoptr(GError) unfinished = NULL;
-    if (explorer_run_line(explorer, prompt->previewed, JOB_YIELDING, &unfinished))
-        explorer_follow(explorer, JOB_YIELDING);
-    else if (error_is_cancellation(unfinished))
+    if (!explorer_run_line(explorer, prompt->previewed, JOB_YIELDING, &unfinished) &&
+        error_is_cancellation(unfinished))
         *prompt->previewed = '\0';
 }
 
@@ -138,8 +140,10 @@ static int next_character(EditLine *editor, wchar_t *character)
         insert_initial(prompt);
     while (prompt->ready->len == 0 && !prompt->cancelled) {
         copy_line(prompt);
-        if (explorer->keys->len == 0)
+        if (explorer->keys->len == 0) {
             preview(prompt);
+            follow_cursor(explorer, JOB_YIELDING);
+        }
         if (explorer->keys->len == 0) {
             screen_draw(explorer);
             terminal_wait(explorer->keys, -1, -1);
@@ -147,7 +151,7 @@ static int next_character(EditLine *editor, wchar_t *character)
         }
         int code = g_array_index(explorer->keys, Key, 0).code;
         g_array_remove_index(explorer->keys, 0);
-        g_string_truncate(explorer->message, 0);
+        status_clear(explorer);
         translate(prompt, code);
     }
     if (prompt->cancelled)
@@ -165,6 +169,7 @@ static unsigned char complete(EditLine *editor, wint_t key)
     size_t start;
     explorer->session->shown = explorer_place(explorer)->panes[PANE_VIEW].listing;
     g_autoptr(GPtrArray) candidates = complete_line(explorer->session, line, &start);
+    explorer->session->shown = NULL;
     if (candidates->len == 0 || *explorer->prompt_lead != ':')
         return CC_NORM;
     /* They are sorted, so all share what the first and the last do. */
@@ -185,7 +190,7 @@ static unsigned char complete(EditLine *editor, wint_t key)
         g_autoptr(GString) list = g_string_new(NULL);
         for (size_t i = 0; i < candidates->len; i++)
             g_string_append(g_string_append(list, i ? "  " : ""), candidates->pdata[i]);
-        screen_say(explorer, false, "%s", list->str);
+        status_say(explorer, "%s", list->str);
     }
     return CC_REFRESH;
 }
@@ -285,6 +290,7 @@ char *prompt_read(Prompt *prompt, const char *lead, const char *initial, size_t 
     int count;
     const wchar_t *wide = el_wgets(prompt->editor, &count);
     explorer->prompt_lead = NULL;
+    explorer->session->task->cancelled = false;
     g_array_set_size(prompt->ready, 0);
     g_autofree char *previewed = g_steal_pointer(&prompt->previewed);
     char *line =

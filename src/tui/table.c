@@ -3,8 +3,15 @@
 
 #include "base/text.h"
 
-/* A name or a detail gets this much room before any optional column does. */
-enum { GAP = 2, COMFORTABLE = 34, FIRST_LOOK = 100 };
+/* A name or a detail gets a comfortable width before any optional column gets room. */
+enum {
+    GAP = 2,
+    READABLE = 16,
+    COMFORTABLE = 34,
+    COMFORTABLE_FOLLOWER = 28,
+    WIDEST_FOLLOWER = 110,
+    FIRST_LOOK = 100
+};
 
 typedef struct {
     int left[CELLS], width[CELLS]; /* by the view's columns; a width of 0 leaves one out */
@@ -18,7 +25,7 @@ static bool is_flexible(Cell cell)
 static void append_cell(Position position, const Row *row, Cell cell, GString *out)
 {
     if (cell == CELL_NAME)
-        position_append_name(position, row, !position.branch->rows->view->document, terminal_ascii(), out);
+        position_append_name(position, row, true, terminal_ascii(), out);
     else
         row_append_cell(row, cell, terminal_ascii(), out);
 }
@@ -45,46 +52,67 @@ static int total_width(const Layout *layout)
     return total;
 }
 
-/* Drops the most optional column; or with none left, narrows the widest flexible one. */
-static bool make_room(const View *view, Layout *layout)
+/* The higher, the sooner a column goes; 0 for the name and the first column, which stay. */
+static unsigned expendability(const View *view, size_t index)
 {
-    size_t dropped = CELLS, narrowed = CELLS;
-    for (size_t i = 0; i < view->columns->len; i++) {
-        const Column *column = view_column(view, i);
-        if (layout->width[i] && column->optional &&
-            (dropped == CELLS || column->optional > view_column(view, dropped)->optional))
-            dropped = i;
-        if (layout->width[i] > 4 && is_flexible(column->cell) &&
-            (narrowed == CELLS || layout->width[i] > layout->width[narrowed]))
-            narrowed = i;
-    }
-    if (dropped < CELLS)
-        layout->width[dropped] = 0;
-    else if (narrowed < CELLS)
-        layout->width[narrowed]--;
-    return dropped < CELLS || narrowed < CELLS;
+    const Column *column = view_column(view, index);
+    return column->optional ? CELLS + column->optional : column->cell == CELL_NAME ? 0 : (unsigned)index;
 }
 
-static Layout lay_out(const Pane *pane, int width, bool titles)
+/* Drops the optional columns, then narrows the flexible ones while they can still be read, then drops others.
+ */
+static bool make_room(const Pane *pane, Layout *layout)
+{
+    const View *view = pane->listing->view;
+    size_t dropped = 0, widest = CELLS;
+    for (size_t i = 0; i < view->columns->len; i++) {
+        Cell cell = view_column(view, i)->cell;
+        bool value = pane->follows && cell == CELL_DETAIL;
+        if (layout->width[i] && !value &&
+            expendability(view, i) > (dropped ? expendability(view, dropped) : 0))
+            dropped = i;
+        if (layout->width[i] > 1 && is_flexible(cell) &&
+            (widest == CELLS || layout->width[i] > layout->width[widest]))
+            widest = i;
+    }
+    if (dropped &&
+        (view_column(view, dropped)->optional || widest == CELLS || layout->width[widest] <= READABLE))
+        layout->width[dropped] = 0;
+    else if (widest < CELLS)
+        layout->width[widest]--;
+    return dropped || widest < CELLS;
+}
+
+/* A pane that follows the cursor lays itself out by its width alone, so that its columns hold still. */
+static int wanted_width(const Pane *pane, size_t index, int width)
+{
+    const View *view = pane->listing->view;
+    const Column *column = view_column(view, index);
+    if (!column->title || !pane->widths[index])
+        return 0;
+    if (pane->follows && is_flexible(column->cell))
+        return COMFORTABLE_FOLLOWER;
+    if (pane->follows && column->cell == CELL_SOURCE)
+        return MIN(pane->widths[index], READABLE);
+    int natural = MAX(pane->widths[index],
+                      pane->follows ? 0 : (int)strlen(column->title) + 2 * (column->cell == CELL_NAME));
+    return cell_is_text(column->cell) ? MIN(natural, MIN(COMFORTABLE, width * 3 / 5)) : natural;
+}
+
+static Layout lay_out(const Pane *pane, int width)
 {
     const View *view = pane->listing->view;
     Layout layout = {{0}, {0}};
-    for (size_t i = 0; i < view->columns->len; i++) {
-        const Column *column = view_column(view, i);
-        int natural = column->title && pane->widths[i]
-                          ? MAX(pane->widths[i], titles ? (int)strlen(column->title) + 1 : 0)
-                          : 0;
-        layout.width[i] =
-            cell_is_text(column->cell) ? MIN(natural, MIN(COMFORTABLE, width * 3 / 5)) : natural;
-    }
-    while (total_width(&layout) > width && make_room(view, &layout))
+    for (size_t i = 0; i < view->columns->len; i++)
+        layout.width[i] = wanted_width(pane, i, width);
+    while (total_width(&layout) > width && make_room(pane, &layout))
         continue;
     /* What is left goes to the flexible columns in turn, as far as they have use for it. */
     for (int spare = width - total_width(&layout), before = 0; spare > 0 && spare != before;) {
         before = spare;
         for (size_t i = 0; i < view->columns->len && spare > 0; i++)
             if (layout.width[i] && is_flexible(view_column(view, i)->cell) &&
-                layout.width[i] < pane->widths[i])
+                (pane->follows || layout.width[i] < pane->widths[i]))
                 layout.width[i]++, spare--;
     }
     for (size_t i = 0, left = 0; i < view->columns->len; i++) {
@@ -103,24 +131,35 @@ static Paint paint_of(const Row *row, Cell cell)
     return cell == CELL_SHARE ? PAINT_BAR : PAINT_NUMBER;
 }
 
-/* From the right, so that text may run on into the empty cells after it. `cursor` is PAINTS for any other
- * row. */
-static void draw_row(Position position, const Row *row, const Layout *layout, Area line, Paint cursor)
+/* From the right, so that text may run on into the empty cells after it, and may push the next text aside as
+ * far as that has room to spare. `cursor` is PAINTS for any other row. */
+static void draw_row(const Pane *pane, Position position, const Row *row, const Layout *layout, Area line,
+                     Paint cursor)
 {
-    const View *view = position.branch->rows->view;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (cursor != PAINTS)
-        paint_fill(line.top, line.left - 1, line.width + 1, cursor, " ");
+    const View *view = pane->listing->view;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    int reached[CELLS + 1] = {0}; /* by the whole text before each column */
+    for (size_t i = 0; i < view->columns->len; i++) {
+        GString *text = g_string_new(NULL);
+        if (layout->width[i])
+            append_cell(position, row, view_column(view, i)->cell, text);
+        reached[i + 1] = text->len ? layout->left[i] + (int)text_width(text->str) + 1 : reached[i];
+        g_ptr_array_add(texts, g_string_free(text, false));
+    }
     for (int i = (int)view->columns->len - 1, limit = line.width; i >= 0; i--) {
         Cell cell = view_column(view, (size_t)i)->cell;
-        if (layout->width[i])
-            append_cell(position, row, cell, g_string_truncate(text, 0));
-        if (!layout->width[i] || !text->len)
+        int width = (int)text_width(texts->pdata[i]), left = layout->left[i];
+        if (width == 0)
             continue;
-        int left = layout->left[i] +
-                   (cell_is_text(cell) ? 0 : MAX(layout->width[i] - (int)text_width(text->str), 0));
+        /* Rather than cut a retainer's name short, leave out where its source is. */
+        if (cell == CELL_SOURCE && pane->follows && reached[i] > limit - width)
+            continue;
+        if (!cell_is_text(cell) || (cell == CELL_NOTE && pane->follows))
+            left += MAX(layout->width[i] - width, 0);
+        else
+            left = MAX(left, MIN(reached[i], limit - width));
         paint_text(line.top, line.left + left, limit - left, cursor == PAINTS ? paint_of(row, cell) : cursor,
-                   text->str);
+                   texts->pdata[i]);
         limit = MIN(limit, left - 1);
     }
 }
@@ -138,8 +177,26 @@ static void draw_titles(const Listing *listing, const Layout *layout, Area line)
                                              : column->cell == CELL_NAME ? "  "
                                                                          : "",
                                              column->title, right ? "" : arrow, NULL);
-        int left = layout->left[i] + (right ? MAX(layout->width[i] - paint_width(title), 0) : 0);
-        paint_text(line.top, line.left + left, line.width - left, PAINT_COLUMNS, title);
+        int left = layout->left[i] + (right ? layout->width[i] - paint_width(title) : 0);
+        paint_text(line.top, line.left + left, layout->left[i] + layout->width[i] + 1 - left, PAINT_COLUMNS,
+                   title);
+    }
+}
+
+/* Scrolls down as far as shows what is beneath the cursor, without losing the cursor. */
+static void reveal_opened(Pane *pane, int height)
+{
+    int lines = 0;
+    Position at = pane->top;
+    for (; at.branch && lines < height && !position_equal(at, pane->cursor); lines++)
+        at = position_next(at);
+    for (bool first = true; at.branch && (first || at.branch->depth > pane->cursor.branch->depth);
+         first = false) {
+        if (++lines > height && position_equal(pane->top, pane->cursor))
+            return;
+        if (lines > height)
+            pane->top = position_next(pane->top);
+        at = position_next(at);
     }
 }
 
@@ -168,28 +225,40 @@ static bool has_titles(const View *view)
     return view_column(view, 0)->title == NULL || *view_column(view, 0)->title;
 }
 
-void table_draw(Pane *pane, Area area, bool titles, bool focused)
+void table_draw(Pane *pane, Area area, bool focused)
 {
     const View *view = pane->listing->view;
-    titles = titles && has_titles(view) && area.height > 1;
-    pane->area = (Area){area.top + titles, area.left + 1, area.height - titles, area.width - 2};
+    bool titles = !pane->follows && has_titles(view) && area.height > 1;
+    pane->area = (Area){area.top + titles, area.left, area.height - titles, area.width};
+    pane->page = pane->area.height;
     if (!pane->cursor.branch) {
         paint_text(area.top, area.left + 1, area.width - 1, PAINT_FAINT, view->empty);
         return;
     }
-    scroll_to_cursor(pane, pane->area.height);
-    if (memcmp(pane->widths, (int[CELLS]){0}, sizeof pane->widths) == 0)
-        measure(pane, listing_first(pane->listing), titles ? FIRST_LOOK : 0);
-    measure(pane, pane->top, pane->area.height);
-    Layout layout = lay_out(pane, pane->area.width, titles);
+    scroll_to_cursor(pane, pane->page);
+    if (pane->just_opened)
+        reveal_opened(pane, pane->page);
+    if (!pane->measured && !pane->follows)
+        measure(pane, listing_first(pane->listing), FIRST_LOOK);
+    pane->just_opened = false;
+    pane->measured = true;
+    measure(pane, pane->top, pane->page);
+    Area line = {area.top, area.left + 1, 1,
+                 pane->follows ? MIN(area.width - 2, WIDEST_FOLLOWER) : area.width - 2};
+    Layout layout = lay_out(pane, line.width);
     if (titles)
-        draw_titles(pane->listing, &layout, (Area){area.top, pane->area.left, 1, pane->area.width});
+        draw_titles(pane->listing, &layout, line);
     g_auto(Row) row = row_new(view_cells(view, false));
-    Area line = pane->area;
+    line.top = pane->area.top;
     for (Position at = pane->top; at.branch && line.top < area.top + area.height;
          at = position_next(at), line.top++) {
         position_load(at, &row);
-        bool marked = position_equal(at, pane->cursor) && (focused || titles || at.branch->depth || at.index);
-        draw_row(at, &row, &layout, line, !marked ? PAINTS : focused ? PAINT_CURSOR : PAINT_CURSOR_UNFOCUSED);
+        /* A pane that merely follows marks its cursor only once that has been moved. */
+        bool marked =
+            position_equal(at, pane->cursor) && (focused || !pane->follows || at.branch->depth || at.index);
+        Paint cursor = !marked ? PAINTS : focused ? PAINT_CURSOR : PAINT_CURSOR_UNFOCUSED;
+        if (marked)
+            paint_fill(line.top, area.left, area.width, cursor, " ");
+        draw_row(pane, at, &row, &layout, line, cursor);
     }
 }

@@ -1,7 +1,6 @@
 #include "tui/terminal.h"
 
 #include "base/fatal.h"
-#include "base/text.h"
 
 #include <langinfo.h>
 #include <poll.h>
@@ -19,7 +18,6 @@ static struct {
     struct termios original;
     char farewell[256]; /* undoes all that curses turns on */
     sigset_t original_mask;
-    attr_t paints[PAINTS];
     bool ascii;
 } terminal;
 
@@ -40,6 +38,21 @@ static void prepare_farewell(void)
         if (sequence && !strstr(sequence, "$<"))
             g_strlcat(terminal.farewell, sequence, sizeof terminal.farewell);
     }
+}
+
+/* Over SSH, TERM often names a terminal that spells these keys differently from the real one. */
+static void define_common_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int code;
+    } keys[] = {{"\033[1~", KEY_HOME},  {"\033[7~", KEY_HOME},  {"\033[H", KEY_HOME},  {"\033OH", KEY_HOME},
+                {"\033[4~", KEY_END},   {"\033[8~", KEY_END},   {"\033[F", KEY_END},   {"\033OF", KEY_END},
+                {"\033[A", KEY_UP},     {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT}, {"\033[D", KEY_LEFT},
+                {"\033[5~", KEY_PPAGE}, {"\033[6~", KEY_NPAGE}, {"\033[3~", KEY_DC},   {"\033[Z", KEY_BTAB}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (key_defined(keys[i].sequence) == 0)
+            define_key(keys[i].sequence, keys[i].code);
 }
 
 bool terminal_start(GError **error)
@@ -75,8 +88,7 @@ bool terminal_start(GError **error)
     typeahead(-1);
     if (!g_getenv("ESCDELAY"))
         set_escdelay(ESCAPE_DELAY_MS);
-    start_color();
-    use_default_colors();
+    define_common_keys();
     mouseinterval(0);
     return true;
 }
@@ -96,26 +108,35 @@ bool terminal_ascii(void)
     return terminal.ascii;
 }
 
-void terminal_set_theme(const Theme *theme)
-{
-    for (int paint = 0; paint < PAINTS; paint++) {
-        const Style *style = &theme->styles[paint];
-        bool rich = COLORS >= 256;
-        short foreground = rich ? style->foreground.rich : style->foreground.basic,
-              background = rich ? style->background.rich : style->background.basic;
-        bool coloured = (foreground != COLOUR_DEFAULT || background != COLOUR_DEFAULT) && has_colors() &&
-                        init_pair((short)(paint + 1), foreground, background) == OK;
-        /* What a background would have marked must stand out without one too. */
-        bool reverse = style->reverse || (!coloured && style->background.rich != COLOUR_DEFAULT);
-        terminal.paints[paint] = (coloured ? COLOR_PAIR(paint + 1) : 0) | (style->bold ? A_BOLD : 0) |
-                                 (style->dim ? A_DIM : 0) | (style->underline ? A_UNDERLINE : 0) |
-                                 (reverse ? A_REVERSE : 0);
-    }
-}
-
 void terminal_set_mouse(bool on)
 {
     mousemask(on ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0, NULL);
+}
+
+void terminal_show(bool cursor)
+{
+    curs_set(cursor);
+    leaveok(stdscr, !cursor);
+    refresh();
+}
+
+void terminal_repaint(void)
+{
+    clearok(curscr, true);
+}
+
+/* Stops the whole job, as the terminal itself would: the shell may be waiting for a script that runs us. */
+static void suspend(void)
+{
+    struct sigaction ours;
+    sigset_t mask;
+    endwin();
+    sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &ours);
+    pthread_sigmask(SIG_SETMASK, &terminal.original_mask, &mask);
+    kill(0, SIGTSTP);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    sigaction(SIGTSTP, &ours, NULL);
+    refresh();
 }
 
 /* Bytes, not wget_wch: after one undecodable byte that swallows the keys that follow. */
@@ -126,7 +147,7 @@ static size_t read_keys(GArray *keys, Wakening *wakening)
         if (key.code == KEY_RESIZE)
             wakening->resized = true;
         else if (key.code == CONTROL('z'))
-            raise(SIGTSTP);
+            suspend();
         else if (key.code != KEY_MOUSE || getmouse(&key.mouse) == OK)
             g_array_append_val(keys, key);
     }
@@ -208,33 +229,4 @@ void terminal_copy(const char *text)
     g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
     printf("\033]52;c;%s\a", encoded);
     fflush(stdout);
-}
-
-int paint_width(const char *text)
-{
-    g_autoptr(GString) safe = g_string_new(NULL);
-    text_append_safe(safe, text, terminal.ascii);
-    return (int)text_width(safe->str);
-}
-
-int paint_text(int row, int column, int width, Paint paint, const char *text)
-{
-    if (width <= 0)
-        return 0;
-    g_autoptr(GString) safe = g_string_new(NULL);
-    text_append_safe(safe, text, terminal.ascii);
-    if (text_width(safe->str) > (size_t)width)
-        g_string_append(g_string_truncate(safe, text_fit(safe->str, (size_t)width - 1)),
-                        terminal.ascii ? "~" : "…");
-    attrset((int)terminal.paints[paint]);
-    mvaddstr(row, column, safe->str);
-    return (int)text_width(safe->str);
-}
-
-void paint_fill(int row, int column, int width, Paint paint, const char *glyph)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    for (int i = 0; i < width; i++)
-        g_string_append(line, glyph);
-    paint_text(row, column, width, paint, line->str);
 }

@@ -1,9 +1,8 @@
-/* The terminal: taking it and giving it back, keys, colours and text. There is one, so its state is this
- * module's. */
+/* The terminal: taking it and giving it back, and its keys. There is one, so its state is this module's. */
 #ifndef HEAPTUI_TUI_TERMINAL_H
 #define HEAPTUI_TUI_TERMINAL_H
 
-#include "commands/theme.h"
+#include "base/error.h"
 
 #include <curses.h>
 
@@ -16,18 +15,19 @@ typedef struct {
     MEVENT mouse;
 } Key;
 
-typedef struct {
-    int top, left, height, width;
-} Area;
-
 bool terminal_start(GError **error);
 void terminal_stop(void);
 
 /* Whether only ASCII can be shown. */
 bool terminal_ascii(void);
 
-void terminal_set_theme(const Theme *theme);
 void terminal_set_mouse(bool on);
+
+/* Sends what changed since the last time. The cursor is shown where drawing left it, or not at all. */
+void terminal_show(bool cursor);
+
+/* Has the next terminal_show send everything. */
+void terminal_repaint(void);
 
 /* Waits up to `milliseconds`, or with -1 for ever, for keys or for a descriptor to be readable, and appends
  * the keys. A resize or a return from suspension ends the wait too. Ends the program if the terminal is gone.
@@ -45,12 +45,5 @@ bool terminal_run(char **arguments, GError **error);
 
 /* Puts text on the clipboard of the machine that the user sits at. */
 void terminal_copy(const char *text);
-
-/* Draws any text in at most `width` cells, marking a cut with an ellipsis. Returns the cells used. */
-int paint_text(int row, int column, int width, Paint paint, const char *text);
-void paint_fill(int row, int column, int width, Paint paint, const char *glyph);
-
-/* The cells that paint_text would need. */
-int paint_width(const char *text);
 
 #endif

@@ -21,8 +21,9 @@ static void run_open(void *context)
 static bool show_first_view(Explorer *explorer, const Invocation *invocation, GError **error)
 {
     if (invocation->calls->len)
-        return explorer_call(explorer, invocation->calls->pdata[0], JOB_WAITED_FOR, error);
+        return places_call(explorer, invocation->calls->pdata[0], JOB_WAITED_FOR, error);
     OpenJob job = {explorer->session, (const char *const *)invocation->files->pdata, false, NULL};
+    explorer->opening = job.files[0];
     job_run(explorer, run_open, &job, JOB_WAITED_FOR);
     if (job.error) {
         g_propagate_error(error, job.error);
@@ -39,10 +40,10 @@ static void run_loop(Explorer *explorer)
         if (explorer->keys->len) {
             Key key = g_array_index(explorer->keys, Key, 0);
             g_array_remove_index(explorer->keys, 0);
-            explorer_press(explorer, key);
+            keys_press(explorer, key);
             continue;
         }
-        explorer_follow(explorer, JOB_YIELDING);
+        follow_cursor(explorer, JOB_YIELDING);
         screen_draw(explorer);
         if (explorer->keys->len == 0)
             terminal_wait(explorer->keys, -1, -1);
@@ -55,10 +56,16 @@ static bool explore(Explorer *explorer, const Invocation *invocation, GError **e
     session->interactive = true;
     session->capture = (CaptureRequest){.choose = job_ask, .report = job_report, .context = explorer};
     explorer_take_session(explorer);
-    if (!show_first_view(explorer, invocation, error))
-        return false;
+    if (!show_first_view(explorer, invocation, error)) {
+        /* To quit before the first view is no failure. */
+        if (explorer->quitting)
+            g_clear_error(error);
+        return explorer->quitting;
+    }
+    if (!explorer_place(explorer))
+        return explorer->quitting || failure(error, "there is nothing to show");
     if (invocation->config_error)
-        screen_say(explorer, true, "%s", invocation->config_error->message);
+        status_complain(explorer, invocation->config_error);
     run_loop(explorer);
     return true;
 }
