@@ -16,6 +16,7 @@ typedef struct {
 static void *run_thread(void *context)
 {
     const Job *job = context;
+    fatal_prepare_thread();
     job->function(job->context);
     while (write(job->done, "", 1) < 0 && errno == EINTR)
         continue;

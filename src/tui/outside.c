@@ -21,7 +21,12 @@ static void print_chain(void *context)
     size_t size;
     FILE *memory = listing ? open_memstream(&job->text, &size) : NULL;
     if (memory) {
-        print_listing(&(Printer){memory, FORMAT_TEXT, SIZE_MAX, SIZE_MAX, false, job->task}, listing);
+        print_listing(&(Printer){.file = memory,
+                                 .format = FORMAT_TEXT,
+                                 .limit = SIZE_MAX,
+                                 .inner_limit = SIZE_MAX,
+                                 .task = job->task},
+                      listing);
         fclose(memory);
     }
 }

@@ -153,7 +153,7 @@ test_picks_among_the_dumps_of_a_trace() {
 }
 
 test_opens_a_dart_heap() {
-    make-dart 500 app.dartheap
+    make-dart 500 app.dartheap >/dev/null
     explore app.dartheap
     sees "─ Leaks" "┬─ .*State @" "root: "
     quits
