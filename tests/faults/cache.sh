@@ -1,5 +1,6 @@
 #!/bin/bash
 # The cache as a user meets it: absent, unwritable, damaged, full, and shared with other files.
+# shellcheck disable=SC2119 # the default dump will do
 # shellcheck source=faults.bash
 . "$(dirname "$0")/faults.bash"
 # shellcheck source=../support/user.bash

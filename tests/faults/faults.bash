@@ -46,12 +46,12 @@ no_litter() {
 }
 
 # at_calls 'FUNCTION...' STEP [ARGUMENT...]: runs STEP with an empty cache and faulty-heaptui armed for the first call
-# of a function, then for later ones until it makes no more. After the first dozen calls the stride widens, unless
-# EVERY_CALL is set. tests/faults/inject.c explains the variables.
+# of a function, then for later ones until it makes no more. After the first dozen calls the stride widens.
+# inject.c explains FAULT_RUN.
 at_calls() {
     local function at
     for function in $1; do
-        for ((at = 1; ; at += at < 12 || ${EVERY_CALL:-0} ? 1 : at / 4)); do
+        for ((at = 1; ; at += at < 12 ? 1 : at / 4)); do
             rm -rf .cache faulted
             point="$function $at"
             trap 'echo "at $point" >&2' EXIT
