@@ -8,6 +8,10 @@ enum { DEEPEST = 250, LONGEST_RUN = 3 };
 /* In a large tree, looking at every link would take most of the time, so the light ones go by class alone. */
 enum { SMALL_TREE = 1000000, LIGHT = 20000 };
 
+/* Past this many nodes, light objects that would start another are lumped together. */
+enum { MANY_SHARES = 200000 };
+#define OTHERS UINT64_MAX
+
 static Share *share_at(Breakdown *breakdown, uint32_t share)
 {
     return &g_array_index(breakdown->shares, Share, share);
@@ -111,7 +115,7 @@ Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *pa
 {
     g_autoptr(Breakdown) breakdown = breakdown_new();
     g_autoptr(GString) text = g_string_new(NULL);
-    auto_pages ClassId *merged = names_merge_classes(heap);
+
     auto_pages Level *levels = pages_new(Level, tree->count + 1);
     uint64_t light = tree->count <= SMALL_TREE ? 0 : tree->bytes_before[tree->count] / LIGHT;
     if (tree->members_before)
@@ -123,7 +127,7 @@ Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *pa
         while (top->end <= at)
             top--;
         Object object = tree_object(tree, at);
-        ClassId class = merged[heap_class_id(heap, object)];
+        ClassId class = heap_merged_class(heap, heap_class_id(heap, object));
         Level level = {MIN(tree_end(tree, at), top->end), top->share, class == top->class ? top->run + 1 : 0,
                        class};
         bool folded = paths && top > levels && heap_role(heap, object) == ROLE_STORAGE;
@@ -131,9 +135,19 @@ Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *pa
             level = (Level){level.end, top->share, top->run, top->class};
         } else if (level.run < (paths || merge_runs ? 1 : LONGEST_RUN) &&
                    share_at(breakdown, top->share)->depth < DEEPEST) {
-            bool linked = paths && tree->bytes_before[level.end] - tree->bytes_before[at] >= light;
-            level.share =
-                child_for(breakdown, top->share, class | (linked ? link_key(paths, object, text) : 0));
+            bool heavy = mass_weight(tree_mass(tree, at, level.end)) >= light, linked = paths && heavy;
+            uint64_t key = class | (linked ? link_key(paths, object, text) : 0);
+            if (!heavy && !tree->members_before && breakdown->shares->len > MANY_SHARES &&
+                !*slot_for(breakdown, top->share, key)) {
+                uint32_t number = child_for(breakdown, top->share, OTHERS);
+                Share *others = share_at(breakdown, number);
+                others->name = "(others)";
+                mass_add(&others->own, tree_mass(tree, at, level.end));
+                others->merged += level.end - at;
+                at = level.end - 1;
+                continue;
+            }
+            level.share = child_for(breakdown, top->share, key);
             share_at(breakdown, level.share)->linked = linked;
         }
         Share *share = share_at(breakdown, level.share);

@@ -9,11 +9,12 @@ typedef struct {
     uint32_t parent, depth;
     uint32_t first_child, child_count; /* in `children` */
     uint64_t key;
-    Mass own, total;        /* of calls, `objects` counts samples; between two dumps all are signed */
-    uint64_t merged;        /* how many objects are this node */
-    Object example;         /* the first of them; NO_OBJECT for calls */
+    Mass own, total; /* of calls, `objects` counts samples; between two dumps all are signed */
+    uint64_t merged; /* how many objects are this node */
+    Object
+        example; /* the first of them; NO_OBJECT for calls, and for light objects that are lumped together */
     uint32_t last_position; /* of the tree; see `earlier_position` */
-    const char *name;       /* of a call */
+    const char *name;       /* of a node with no example */
     bool linked;            /* its objects are all held through one field, or all as entries */
 } Share;
 

@@ -153,12 +153,12 @@ static int compare_flagged(const void *left, const void *right, void *context)
     return a->count != b->count ? ORDER(b->count, a->count) : names_compare(context, a->class, b->class);
 }
 
-static void put_flagged(const Heap *heap, const Bitset *flagged, const ClassId *merged, Store *store)
+static void put_flagged(const Heap *heap, const Bitset *flagged, Store *store)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(Flagged));
     auto_pages uint32_t *row_of = pages_new(uint32_t, heap->class_count);
     BITSET_FOREACH(object, flagged, heap->count) {
-        ClassId class = merged[heap_class_id(heap, object)];
+        ClassId class = heap_merged_class(heap, heap_class_id(heap, object));
         if (!row_of[class])
             row_of[class] = g_array_append_vals(rows, &(Flagged){class, 0, object}, 1)->len;
         g_array_index(rows, Flagged, row_of[class] - 1).count++;
@@ -195,7 +195,7 @@ void clusters_build(const Hunt *hunt, Interner *texts, Overview *overview, Store
     const Graph *graph = what_if->paths.graph;
     const Heap *heap = graph->heap;
     uint32_t count = found->suspects->len;
-    auto_pages ClassId *merged = names_merge_classes(heap);
+
     auto_pages Leak *leaks = pages_new(Leak, count);
     g_autoptr(GArray) clusters = g_array_new(false, false, sizeof(Cluster));
     g_autoptr(GArray) chains = g_array_sized_new(false, false, sizeof(Chain), 1);
@@ -205,7 +205,7 @@ void clusters_build(const Hunt *hunt, Interner *texts, Overview *overview, Store
     for (uint32_t i = 0; i < count; i++) {
         Object object = g_array_index(found->suspects, Suspect, i).object;
         leaks[i] = (Leak){.suspect = g_array_index(found->suspects, Suspect, i),
-                          .class = merged[heap_class_id(heap, object)],
+                          .class = heap_merged_class(heap, heap_class_id(heap, object)),
                           .weight = mass_weight(graph_mass(graph, object)),
                           .id = heap_id(heap, object)};
         leaks[i].signature = signer_sign(signer, object, &leaks[i].held_by_leak);
@@ -223,5 +223,5 @@ void clusters_build(const Hunt *hunt, Interner *texts, Overview *overview, Store
         add_cluster(&grouping, first, end);
     }
     put_groups(&grouping, count, store);
-    put_flagged(heap, found->flagged, merged, store);
+    put_flagged(heap, found->flagged, store);
 }

@@ -11,9 +11,8 @@ typedef struct {
 
 static bool same_class(const Heap *heap, Object left, Object right)
 {
-    ClassId a = heap_class_id(heap, left), b = heap_class_id(heap, right);
-    return a == b ||
-           (heap_class(heap, a)->name == heap_class(heap, b)->name && names_compare(heap, a, b) == 0);
+    return heap_merged_class(heap, heap_class_id(heap, left)) ==
+           heap_merged_class(heap, heap_class_id(heap, right));
 }
 
 static bool is_selected(const Selection *selection, const Step *step)
@@ -24,6 +23,9 @@ static bool is_selected(const Selection *selection, const Step *step)
         return same_class(heap, step->target, g_array_index(selector->targets, Object, 0));
     if (selector->targets)
         return g_hash_table_contains(selection->wanted, GUINT_TO_POINTER(step->target));
+    /* Labels are what takes the time, and no field or entry is a part of the VM. */
+    if (heap_role(heap, step->target) == ROLE_VM && (selector->all || !selector->field))
+        return false;
     Link link = heap_link(heap, &step->hop);
     if (selector->field)
         return link.kind != LINK_INTERNAL && g_strcmp0(link.name, selection->field) == 0;

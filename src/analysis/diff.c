@@ -168,6 +168,8 @@ static void conclude(GArray *changes, size_t dumps)
         Change *change = &g_array_index(changes, Change, i);
         change->count_delta = (int64_t)(change->counts[dumps - 1] - change->counts[0]);
         change->trend = trend_of(change, dumps);
+        /* Some objects have no identity, but at least as many are new as were added. */
+        change->fresh = MAX(change->fresh, (uint64_t)MAX(change->count_delta, 0));
         if (!change->chain && !change->count_delta && !change->bytes_delta && !change->fresh)
             g_array_remove_index_fast(changes, i);
     }

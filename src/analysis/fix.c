@@ -3,7 +3,7 @@
  * so this is greedy, and then drops whatever turns out needless. */
 #include "analysis/fix.h"
 
-enum { NEAREST_HOPS = 24, MOST_RIVALS = 8 };
+enum { NEAREST_HOPS = 24, MOST_RIVALS = 12, PATIENCE = 4 };
 
 typedef enum { ONE_FIELD, ENTRIES, PROMISE, HANDLES, CLASS_FIELD } Shape;
 
@@ -27,6 +27,7 @@ typedef struct {
     Key key;
     GArray *entries;
     Cut *cut;
+    unsigned rounds; /* in which it has grown */
     GArray *witness; /* Steps: the path that this cut was chosen to break */
 } Choice;
 
@@ -98,11 +99,11 @@ static void propose_for_step(Search *search, const Step *step, uint32_t hops)
         const char *field = symbols_property(search->names->symbols, link.name);
         uint64_t hash = (uint64_t)g_str_hash(field) << 32 | strlen(field);
         propose(search, (Key){ONE_FIELD, owner, hash}, step, field, hops);
-        /* Object literals have no class to share a field, but often serve as tables. */
+        /* Object literals often serve as tables. */
         if (heap_role(heap, owner) == ROLE_PLAIN)
             propose(search, (Key){ENTRIES, owner, 0}, step, NULL, hops);
-        else
-            propose(search, (Key){CLASS_FIELD, heap_class_id(heap, owner), hash}, step, field, hops);
+        propose(search, (Key){CLASS_FIELD, heap_merged_class(heap, heap_class_id(heap, owner)), hash}, step,
+                field, hops);
     } else {
         propose(search,
                 (Key){link.kind == LINK_REACTION ? PROMISE : ENTRIES, owner,
@@ -138,8 +139,10 @@ static int compare_candidates(const Candidate *a, const Candidate *b)
 {
     if (a->covered->len != b->covered->len)
         return ORDER(b->covered->len, a->covered->len);
-    if (a->several_holders != b->several_holders)
-        return ORDER(a->several_holders, b->several_holders);
+    bool a_wide = a->several_holders || a->key.shape == CLASS_FIELD,
+         b_wide = b->several_holders || b->key.shape == CLASS_FIELD;
+    if (a_wide != b_wide)
+        return ORDER(a_wide, b_wide);
     return a->hops != b->hops ? ORDER(a->hops, b->hops) : ORDER(a->key.shape, b->key.shape);
 }
 
@@ -161,26 +164,6 @@ static int compare_objects(const void *left, const void *right)
     return ORDER(*(const Object *)left, *(const Object *)right);
 }
 
-/* More entries of a container that is already being cut are part of that same cut. */
-static Choice make_choice(const Search *search, const Candidate *candidate)
-{
-    const Choice *earlier = find_choice(search, candidate->key);
-    GArray *entries = g_array_copy(candidate->entries);
-    if (earlier)
-        g_array_append_vals(entries, earlier->entries->data, earlier->entries->len);
-    g_array_sort(entries, compare_objects);
-    unsigned kept = 0;
-    for (size_t i = 0; i < entries->len; i++)
-        if (i == 0 || g_array_index(entries, Object, i) != g_array_index(entries, Object, kept - 1))
-            g_array_index(entries, Object, kept++) = g_array_index(entries, Object, i);
-    g_array_set_size(entries, kept);
-    Shape shape = candidate->key.shape;
-    Selector selector = {candidate->holder, shape == CLASS_FIELD, candidate->field,
-                         shape == ENTRIES || shape == HANDLES ? entries : NULL};
-    return (Choice){candidate->key, entries, cut_new(&search->findings->graph, search->names, &selector),
-                    NULL};
-}
-
 /* Applies a cut, and returns how many targets it frees; or -1 if it frees something that is rightly alive. */
 static int64_t try_cut(Search *search, const Cut *cut)
 {
@@ -197,6 +180,37 @@ static int64_t try_cut(Search *search, const Cut *cut)
     return what_if->cuts->len > before.cuts ? freed : -1;
 }
 
+/* More entries of a container that is already being cut are part of that same cut. */
+static Choice make_choice(Search *search, const Candidate *candidate)
+{
+    const Choice *earlier = find_choice(search, candidate->key);
+    GArray *entries = g_array_copy(candidate->entries);
+    if (earlier)
+        g_array_append_vals(entries, earlier->entries->data, earlier->entries->len);
+    g_array_sort(entries, compare_objects);
+    unsigned kept = 0;
+    for (size_t i = 0; i < entries->len; i++)
+        if (i == 0 || g_array_index(entries, Object, i) != g_array_index(entries, Object, kept - 1))
+            g_array_index(entries, Object, kept++) = g_array_index(entries, Object, i);
+    g_array_set_size(entries, kept);
+    Shape shape = candidate->key.shape;
+    Selector selector = {candidate->holder, shape == CLASS_FIELD, candidate->field,
+                         shape == ENTRIES || shape == HANDLES ? entries : NULL};
+    /* One that grows round after round is tried whole, once: there may be a million entries still to come. */
+    unsigned rounds = earlier ? earlier->rounds + 1 : 0;
+    if (rounds == PATIENCE) {
+        Selector whole = {candidate->holder, shape == HANDLES, NULL, shape == HANDLES ? entries : NULL};
+        g_autoptr(Cut) cut = cut_new(&search->findings->graph, search->names, &whole);
+        Checkpoint before = what_if_checkpoint(search->what_if);
+        bool allowed = cut && try_cut(search, cut) >= 0;
+        what_if_roll_back(search->what_if, before);
+        if (allowed)
+            return (Choice){candidate->key, entries, g_steal_pointer(&cut), rounds, NULL};
+    }
+    return (Choice){candidate->key, entries, cut_new(&search->findings->graph, search->names, &selector),
+                    rounds, NULL};
+}
+
 /* The candidates that cover as much as this one on its first target's path, best first. */
 static GPtrArray *rivals_of(const Search *search, const Candidate *candidate)
 {
@@ -207,7 +221,7 @@ static GPtrArray *rivals_of(const Search *search, const Candidate *candidate)
         Candidate *rival =
             &g_array_index(search->candidates, Candidate, g_array_index(search->on_path, uint32_t, i));
         if (rival->covered->len == candidate->covered->len &&
-            (rival->key.shape != CLASS_FIELD || rival->several_holders) &&
+
             !interner_has(search->banned, &rival->key, sizeof rival->key))
             g_ptr_array_add(rivals, rival);
     }
@@ -347,7 +361,7 @@ static GPtrArray *without_needless(Search *search, size_t stuck)
     for (size_t i = 0; i < search->choices->len; i++) {
         Cut *cut = cut_ref(g_array_index(search->choices, Choice, i).cut);
         g_ptr_array_add(cuts, cut);
-        for (size_t k = 0; k < cut->refs->len; k++) {
+        for (size_t k = 0; search->choices->len > 1 && k < cut->refs->len; k++) {
             void *ref = GUINT_TO_POINTER(g_array_index(cut->refs, RefId, k));
             g_hash_table_insert(owners, ref, g_hash_table_contains(owners, ref) ? NULL : cut);
         }
@@ -361,6 +375,24 @@ static GPtrArray *without_needless(Search *search, size_t stuck)
             g_ptr_array_remove(cuts, doubtful->pdata[i]);
     }
     return cuts;
+}
+
+/* A cut of all a container's entries need not name them. */
+static void shorten_commands(const Search *search)
+{
+    for (size_t i = 0; i < search->choices->len; i++) {
+        Choice *choice = &g_array_index(search->choices, Choice, i);
+        if (choice->key.shape != ENTRIES || choice->entries->len < 2)
+            continue;
+        g_autoptr(Cut) whole =
+            cut_new(&search->findings->graph, search->names, &(Selector){.holder = choice->cut->holder});
+        const GArray *refs = choice->cut->refs;
+        if (whole && whole->refs->len == refs->len &&
+            memcmp(whole->refs->data, refs->data, refs->len * sizeof(RefId)) == 0) {
+            cut_unref(choice->cut);
+            choice->cut = g_steal_pointer(&whole);
+        }
+    }
 }
 
 static Bitset *find_doomed(Search *search)
@@ -400,6 +432,7 @@ Fix *fix_find(const Findings *findings, const Names *names, const Bitset *target
     while (run_round(&search))
         continue;
     fix->stuck = count_alive(&search, &fix->stuck_example);
+    shorten_commands(&search);
     fix->cuts = without_needless(&search, fix->stuck);
     what_if_undo(what_if);
     for (size_t i = 0; i < fix->cuts->len; i++) {

@@ -215,12 +215,14 @@ static void detach_beneath(WhatIf *state, size_t first)
 }
 
 /* The best way into a detached object from those that kept their paths. */
-static Offer best_offer(const WhatIf *state, Object target)
+static Offer best_offer(const WhatIf *state, Touched detached)
 {
+    Object target = detached.object;
     const Graph *graph = state->paths.graph;
     Offer best = {.cost = UNREACHABLE};
     Span span = adjacency_span(&graph->retainers, target);
-    for (RefId i = span.begin; i < span.end; i++) {
+    /* None can be better than the one that was lost. */
+    for (RefId i = span.begin; i < span.end && best.cost > detached.cost; i++) {
         Ref ref = graph->retainers.items[i];
         Object holder = adjacency_object(&graph->retainers, ref);
         if (state->cost[holder] == UNREACHABLE || !ref_keeps_alive(ref))
@@ -247,8 +249,10 @@ Mass what_if_remove(WhatIf *what_if, const Object *objects, size_t object_count,
             bitset_add(what_if->removed, objects[i]);
         detach(what_if, objects[i]);
     }
+    Object holder = 0;
     for (size_t i = 0; i < ref_count; i++) {
-        Object holder = heap_holder(heap, refs[i]), target = heap_target(heap, refs[i]);
+        Object target = heap_target(heap, refs[i]);
+        holder = heap_holder_from(heap, refs[i], holder);
         if (bitset_claim(what_if->cut, refs[i]))
             g_array_append_val(what_if->cuts, refs[i]);
         bitset_add(what_if->holds_cut, holder);
@@ -259,9 +263,9 @@ Mass what_if_remove(WhatIf *what_if, const Object *objects, size_t object_count,
 
     Search search = search_start(what_if);
     for (size_t i = first; i < what_if->touched->len; i++) {
-        Object object = g_array_index(what_if->touched, Touched, i).object;
-        Offer offer =
-            bitset_has(what_if->removed, object) ? (Offer){.cost = UNREACHABLE} : best_offer(what_if, object);
+        Touched detached = g_array_index(what_if->touched, Touched, i);
+        Offer offer = bitset_has(what_if->removed, detached.object) ? (Offer){.cost = UNREACHABLE}
+                                                                    : best_offer(what_if, detached);
         if (offer.cost != UNREACHABLE)
             postpone(&search, offer);
     }

@@ -202,18 +202,25 @@ void route_for_each_hop(const Graph *graph, Object owner, void (*visit)(void *co
                         void *context)
 {
     const Heap *heap = graph->heap;
-    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(Hop));
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_array_append_vals(waiting, &(Hop){owner, owner, NO_REF, NO_REF}, 1);
-    for (size_t next = 0; next < waiting->len; next++) {
-        Hop from = g_array_index(waiting, Hop, next);
+    /* Made only on meeting storage, since this may be called for each of millions of small objects. */
+    g_autoptr(GArray) waiting = NULL;
+    g_autoptr(GHashTable) seen = NULL;
+    for (size_t next = 0; next == 0 || (waiting && next <= waiting->len); next++) {
+        Hop from = next ? g_array_index(waiting, Hop, next - 1) : (Hop){owner, owner, NO_REF, NO_REF};
         Span span = adjacency_span(&graph->refs, from.holder);
         for (RefId at = span.begin; at < span.end; at++) {
             Step step = {{owner, from.holder, next ? from.first : at, at}, heap_target(heap, at), 0};
+            Span inner = adjacency_span(&graph->refs, step.target);
             visit(context, &step);
-            if (owner < heap->count && heap_role(heap, step.target) == ROLE_STORAGE &&
-                !(graph->refs.items[at] & REF_NO_PATH) &&
-                g_hash_table_add(seen, GUINT_TO_POINTER(step.target)))
+            if (owner == heap->count || heap_role(heap, step.target) != ROLE_STORAGE ||
+                (graph->refs.items[at] & REF_NO_PATH) || inner.begin == inner.end ||
+                (inner.begin + 1 == inner.end && heap_role(heap, heap_target(heap, inner.begin)) == ROLE_VM))
+                continue;
+            if (!waiting) {
+                waiting = g_array_new(false, false, sizeof(Hop));
+                seen = g_hash_table_new(NULL, NULL);
+            }
+            if (g_hash_table_add(seen, GUINT_TO_POINTER(step.target)))
                 g_array_append_vals(waiting, &(Hop){owner, step.target, step.hop.first, at}, 1);
         }
     }

@@ -188,7 +188,7 @@ Bitset *state_select(const State *state, const char *text, const Bitset *candida
     g_autoptr(Filter) filter = filter_parse(text, error);
     FilterScope scope = {state->graph,
                          state->names,
-                         state->paths->leaked,
+                         state_verdict(state) == VERDICT_UNKNOWN ? NULL : state->paths->leaked,
                          state->fresh ? g_bytes_get_data(state->fresh, NULL) : NULL,
                          state->paths->parent,
                          leak_passes,

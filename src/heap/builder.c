@@ -149,6 +149,31 @@ static void count_objects(Builder *builder)
     }
 }
 
+static bool look_alike(const Class *left, const Class *right)
+{
+    return left->name == right->name && left->file == right->file && left->package == right->package &&
+           left->line == right->line && titled_role(left) == titled_role(right);
+}
+
+static void put_merged_classes(Builder *builder)
+{
+    const Class *classes = builder_class_at(builder, 0);
+    size_t count = class_count(builder), mask = ((size_t)1 << g_bit_storage(count * 2)) - 1;
+    auto_pages ClassId *firsts = pages_new(ClassId, mask + 1); /* plus one */
+    ClassId *merged = pages_new(ClassId, count);
+    for (ClassId id = 0; id < count; id++) {
+        const Class *class = &classes[id];
+        uint64_t key = ((uint64_t) class->name << 32 | class->file) * 31 +
+                       ((uint64_t) class->line << 32 | class->package);
+        size_t slot = (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32 & mask;
+        while (firsts[slot] && !look_alike(class, &classes[firsts[slot] - 1]))
+            slot = (slot + 1) & mask;
+        firsts[slot] = firsts[slot] ? firsts[slot] : id + 1;
+        merged[id] = firsts[slot] - 1;
+    }
+    store_put(builder->store, "classes.merged", merged, count * sizeof *merged);
+}
+
 static void put_array(Builder *builder, const char *name, GArray *array)
 {
     store_put_copy(builder->store, name, array->data, (size_t)array->len * g_array_get_element_size(array));
@@ -164,6 +189,7 @@ static void put_columns(Builder *builder)
                   .origin = ORIGIN_VM};
     builder->class_ids[builder->count] = builder_class(builder, root);
     count_objects(builder);
+    put_merged_classes(builder);
     store_put(store, "class", g_steal_pointer(&builder->class_ids), slots * sizeof(ClassId));
     store_put(store, "shallow", g_steal_pointer(&builder->shallow), slots * sizeof(uint32_t));
     store_put(store, "names", g_steal_pointer(&builder->names->bytes), builder->names->size);

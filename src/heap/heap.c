@@ -30,6 +30,7 @@ static bool bind_tables(Heap *heap)
     heap->oversized.items = store_items(store, "oversized", sizeof(SparseSize), &heap->oversized.count);
     heap->native.items = store_items(store, "native", sizeof(SparseSize), &heap->native.count);
     heap->classes = store_items(store, "classes", sizeof(Class), &heap->class_count);
+    heap->merged = store_exactly(store, "classes.merged", sizeof(ClassId), heap->class_count);
     heap->roots = store_items(store, "roots", sizeof(Root), &heap->root_count);
     heap->partners = store_items(store, "partners", sizeof(Keyed), &heap->partner_count);
     heap->partners_before =
@@ -42,7 +43,7 @@ static bool bind_tables(Heap *heap)
     const Facts *facts = store_exactly(store, "facts", sizeof(Facts), 1);
     if (facts)
         heap->facts = *facts;
-    return facts && heap->partners_before && heap->class_count > 0 && heap->name_bytes > 0 &&
+    return facts && heap->merged && heap->partners_before && heap->class_count > 0 && heap->name_bytes > 0 &&
            heap->names[heap->name_bytes - 1] == '\0';
 }
 
@@ -82,9 +83,12 @@ uint64_t sparse_size(SparseSizes sizes, Object object)
     return found ? found->bytes : 0;
 }
 
-Object heap_holder(const Heap *heap, RefId ref)
+Object heap_holder_from(const Heap *heap, RefId ref, Object near)
 {
-    Object low = 0, high = heap->count;
+    enum { SOON = 8 };
+    bool close =
+        near + SOON <= heap->count && heap->refs.first[near] <= ref && ref < heap->refs.first[near + SOON];
+    Object low = close ? near : 0, high = close ? near + SOON : heap->count;
     while (low < high) {
         Object middle = low + (high - low + 1) / 2;
         if (heap->refs.first[middle] <= ref)

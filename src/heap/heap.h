@@ -97,6 +97,7 @@ struct Heap {
     SparseSizes oversized, native;
 
     const Class *classes;
+    const ClassId *merged;           /* see heap_merged_class */
     const Root *roots;               /* one for each reference out of the root */
     const uint32_t *partners_before; /* for every PARTNER_BLOCK references, how many joint ones come before */
     const Keyed *partners;           /* of joint references: key RefId, item Object */
@@ -137,6 +138,13 @@ static inline ClassId heap_class_id(const Heap *heap, Object object)
     return MIN(heap->class_ids[MIN(object, heap->count)], (ClassId)heap->class_count - 1);
 }
 
+/* The first class that differs from this one only in ways that people cannot see. */
+static inline ClassId heap_merged_class(const Heap *heap, ClassId class)
+{
+    class = MIN(class, (ClassId)heap->class_count - 1);
+    return MIN(heap->merged[class], class);
+}
+
 static inline const Class *heap_class_of(const Heap *heap, Object object)
 {
     return &heap->classes[heap_class_id(heap, object)];
@@ -169,7 +177,13 @@ static inline uint32_t heap_ordinal(const Heap *heap, Object holder, RefId ref)
     return ref - adjacency_span(&heap->refs, holder).begin;
 }
 
-Object heap_holder(const Heap *heap, RefId ref);
+/* Quickest if the holder is `near` or soon after it. */
+Object heap_holder_from(const Heap *heap, RefId ref, Object near);
+
+static inline Object heap_holder(const Heap *heap, RefId ref)
+{
+    return heap_holder_from(heap, ref, 0);
+}
 
 /* The first reference from holder to target at or after `from`, or NO_REF. Quick even in a very long list. */
 RefId heap_find_ref(const Heap *heap, Object holder, Object target, RefId from);

@@ -87,6 +87,15 @@ typedef struct {
     uint16_t lasting; /* its objects are always rightly alive, like a thread or a class loader */
 } Class;
 
+/* The roles that show in a class's title; all others are one. */
+static inline Role titled_role(const Class *class)
+{
+    Role role = class->role;
+    return role == ROLE_CLASS || role == ROLE_PROTOTYPE || role == ROLE_FUNCTION || role == ROLE_MODULE
+               ? role
+               : ROLE_INSTANCE;
+}
+
 typedef enum {
     ROOT_VM,     /* the runtime's own tables */
     ROOT_NATIVE, /* a persistent handle of native code */

@@ -67,8 +67,8 @@ const Filter *filter_find(const Filter *filter, Test test);
 typedef struct {
     const Graph *graph;
     Names names;
-    const Bitset *leaked;
-    const Bitset *fresh; /* absent from the baseline; NULL if there is none to compare with */
+    const Bitset *leaked; /* NULL if the dump cannot tell */
+    const Bitset *fresh;  /* absent from the baseline; NULL if there is none to compare with */
     const Object *path_parent;
     bool (*leak_passes)(const void *context, Object leak, const Filter *filter); /* by kind or signature */
     const char *(*root_kind)(const void *context, Object root);

@@ -1,7 +1,5 @@
 #include "query/names.h"
 
-#include "heap/interner.h"
-
 static Symbol unresolved(const Heap *heap, ClassId id)
 {
     const Class *class = heap_class(heap, id);
@@ -40,15 +38,6 @@ Symbol names_symbol(const Names *names, ClassId class)
                            : unresolved(names->heap, class);
 }
 
-/* The roles that show in a title; all others are one. */
-static Role titled_role(const Class *class)
-{
-    Role role = class->role;
-    return role == ROLE_CLASS || role == ROLE_PROTOTYPE || role == ROLE_FUNCTION || role == ROLE_MODULE
-               ? role
-               : ROLE_INSTANCE;
-}
-
 void names_append_title(const Names *names, ClassId class, GString *out)
 {
     Role role = titled_role(heap_class(names->heap, class));
@@ -64,17 +53,8 @@ void names_append_title(const Names *names, ClassId class, GString *out)
 ClassId *names_merge_classes(const Heap *heap)
 {
     ClassId *merged = pages_new(ClassId, heap->class_count);
-    auto_pages ClassId *first = pages_new(ClassId, heap->class_count);
-    Interner *seen = interner_new();
-    for (ClassId id = 0; id < heap->class_count; id++) {
-        const Class *class = heap_class(heap, id);
-        uint32_t key[] = {class->name, class->file, class->package, class->line, titled_role(class)};
-        size_t known = seen->count, number = interner_add(seen, key, sizeof key, 0) / sizeof key;
-        if (number == known)
-            first[number] = id;
-        merged[id] = first[number];
-    }
-    interner_free(seen);
+    for (ClassId class = 0; class < heap->class_count; class ++)
+        merged[class] = heap_merged_class(heap, class);
     return merged;
 }
 

@@ -23,8 +23,7 @@ Symbol names_symbol(const Names *names, ClassId class);
 /* The name under which its objects are counted: PriceTag, class PriceTag, PriceTag.prototype, onRates(). */
 void names_append_title(const Names *names, ClassId class, GString *out);
 
-/* For each class, the first that differs from it only in ways that people cannot see. Free it with
- * pages_free. */
+/* heap_merged_class for each class. Free it with pages_free. */
 ClassId *names_merge_classes(const Heap *heap);
 
 /* Orders classes by name, file and line: never by their order in the file. */

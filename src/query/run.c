@@ -177,8 +177,7 @@ static bool class_passes(const Names *names, const Filter *filter, ClassId id, c
         names_append_title(names, id, g_string_truncate(text, 0));
         return filter_passes_text(filter, text->str);
     }
-    if (class->role == ROLE_CLASS || class->role == ROLE_PROTOTYPE || class->role == ROLE_FUNCTION ||
-        class->role == ROLE_MODULE)
+    if (titled_role(class) != ROLE_INSTANCE)
         return false;
     return (class->super < id && bitset_has(passed, class->super)) ||
            g_str_equal(names_symbol(names, id).name, filter->text);
@@ -335,6 +334,9 @@ static const char *what_is_lacking(const Filter *filter, const FilterScope *scop
     if (filter->test == TEST_PROPERTY && !filter->text && filter->value.kind != VALUE_NULL &&
         !heap_has(heap, HAS_VALUES))
         return "this dump has no property values";
+    if ((filter->test == TEST_LEAKED || filter->test == TEST_KIND || filter->test == TEST_SIGNATURE) &&
+        !scope->leaked)
+        return "this dump cannot tell what leaked; `leaks` says why";
     if (filter->test == TEST_NEW && !scope->fresh)
         return "'new' needs a diff with an earlier dump whose ids carry over to this one";
     if (filter->test == TEST_PREDICATE &&
