@@ -1,5 +1,7 @@
 #include "base/task.h"
 
+#include "base/fatal.h"
+
 #include <pthread.h>
 #include <sched.h>
 
@@ -41,6 +43,7 @@ bool task_check(const Task *task, GError **error)
 static void *take_ranges(void *argument)
 {
     Loop *loop = argument;
+    fatal_prepare_thread();
     while (!task_cancelled(loop->task)) {
         size_t begin = atomic_fetch_add(&loop->next, loop->grain);
         if (begin >= loop->count)

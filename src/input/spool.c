@@ -2,6 +2,7 @@
 
 #include "base/draft.h"
 #include "base/mapping.h"
+#include "base/worker.h"
 #include "heap/cache.h"
 
 #include <fcntl.h>
@@ -19,9 +20,9 @@ typedef struct {
 struct Spool {
     const char *cache; /* NULL for a temporary file */
     Draft *draft;
-    Block *filling;
-    GAsyncQueue *spare;
-    GThreadPool *writer;
+    Block *blocks; /* a ring: one is being filled while those before it are written */
+    size_t filling;
+    Worker *writer;
     XXH3_state_t *hash;
     uint64_t size;
     atomic_int failure; /* the errno of a failed write */
@@ -35,7 +36,6 @@ static void write_block(void *item, void *context)
     if (!spool->failure && !draft_write(spool->draft, block->data, block->size, NULL))
         spool->failure = errno;
     block->size = 0;
-    g_async_queue_push(spool->spare, block);
 }
 
 static bool failure_to_write(const char *cache, int code, GError **error)
@@ -62,13 +62,10 @@ Spool *spool_new(const char *cache, GError **error)
         unlink(draft->hidden_path);
     }
     Spool *spool = g_new(Spool, 1);
-    *spool = (Spool){
-        .cache = cache, .draft = draft, .spare = g_async_queue_new_full(g_free), .hash = XXH3_createState()};
+    *spool =
+        (Spool){.cache = cache, .draft = draft, .blocks = g_new0(Block, BLOCKS), .hash = XXH3_createState()};
     XXH3_128bits_reset(spool->hash);
-    for (size_t i = 0; i < BLOCKS; i++)
-        g_async_queue_push(spool->spare, g_new0(Block, 1));
-    spool->filling = g_async_queue_pop(spool->spare);
-    spool->writer = g_thread_pool_new(write_block, spool, 1, true, NULL);
+    spool->writer = worker_new(write_block, spool);
     return spool;
 }
 
@@ -76,25 +73,18 @@ bool spool_write(Spool *spool, Bytes bytes, GError **error)
 {
     spool->size += bytes.size;
     while (bytes.size) {
-        Block *block = spool->filling;
+        Block *block = &spool->blocks[spool->filling];
         size_t part = MIN(bytes.size, BLOCK_SIZE - block->size);
         memcpy(block->data + block->size, bytes.data, part);
         block->size += part;
         bytes = bytes_slice(bytes, part, bytes.size);
         if (block->size == BLOCK_SIZE) {
-            g_thread_pool_push(spool->writer, block, NULL);
-            spool->filling = g_async_queue_pop(spool->spare);
+            worker_push(spool->writer, block);
+            worker_wait(spool->writer, BLOCKS - 1);
+            spool->filling = (spool->filling + 1) % BLOCKS;
         }
     }
     return !spool->failure || failure_to_write(spool->cache, spool->failure, error);
-}
-
-static void stop_writer(Spool *spool)
-{
-    if (!spool->writer)
-        return;
-    g_thread_pool_push(spool->writer, spool->filling, NULL);
-    g_thread_pool_free(g_steal_pointer(&spool->writer), false, true);
 }
 
 static bool same_content(const char *left_path, const char *right_path)
@@ -107,7 +97,8 @@ static bool same_content(const char *left_path, const char *right_path)
 
 bool spool_finish(Spool *spool, Item *item, GError **error)
 {
-    stop_writer(spool);
+    worker_push(spool->writer, &spool->blocks[spool->filling]);
+    worker_wait(spool->writer, 0);
     if (spool->failure)
         return failure_to_write(spool->cache, spool->failure, error);
     Draft *draft = spool->draft;
@@ -131,8 +122,8 @@ void spool_free(Spool *spool)
 {
     if (!spool)
         return;
-    stop_writer(spool);
-    g_async_queue_unref(spool->spare);
+    worker_free(spool->writer);
+    g_free(spool->blocks);
     XXH3_freeState(spool->hash);
     draft_free(spool->draft);
     g_free(spool);

@@ -50,15 +50,15 @@ test_the_example_config_and_theme() {
 test_the_man_pages_name_every_command_and_option() {
     local word manual
     manual=$(cat "$source_dir"/man/heaptui*)
-    heaptui help commands | awk '/^  [a-z]/ { print $1 }' >commands
-    heaptui help options | awk '/^  --/ { print substr($1, 2) }' >options
-    [[ -s commands && -s options ]]
+    heaptui help commands | awk '/^  [a-z]/ { print $1 }' >command-names
+    heaptui help options | awk '/^  --/ { print substr($1, 2) }' >option-names
+    [[ -s command-names && -s option-names ]]
     while read -r word; do
         grep -qE "^\.(It|Cm) .*\b$word\b" <<<"$manual" || fail "the manual lacks the command $word"
-    done <commands
+    done <command-names
     while read -r word; do
         grep -qE "^\.It .*\\\\$word\b" <<<"$manual" || fail "the manual lacks the option -$word"
-    done <options
+    done <option-names
 }
 
 run_tests
