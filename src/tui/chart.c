@@ -119,11 +119,13 @@ void chart_draw(Pane *pane, Area area, bool focused)
         Paint paint = box->share != pane->selected ? paint_of(pane, box->share)
                       : focused                    ? PAINT_CURSOR
                                                    : PAINT_CURSOR_UNFOCUSED;
-        flame_append_name(pane->listing->view, box->share, g_string_assign(text, "▏"));
+        /* Among so many colours, the cursor's alone would not stand out. */
+        const char *edge = box->share == pane->selected ? "▸" : "▏";
+        flame_append_name(pane->listing->view, box->share, g_string_assign(text, edge));
         if (width > paint_width(text->str) + 10)
             append_weight(pane, box->share, g_string_append_c(text, ' '));
         paint_fill(row, area.left + left, width, paint, " ");
-        paint_text(row, area.left + left, width, paint, width > 2 ? text->str : "▏");
+        paint_text(row, area.left + left, width, paint, width > 4 ? text->str : edge);
     }
 }
 

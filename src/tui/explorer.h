@@ -89,6 +89,7 @@ void status_draw(Explorer *explorer);
 /* job.c */
 typedef enum {
     JOB_WAITED_FOR, /* keys wait their turn, and Esc cancels */
+    JOB_ALONGSIDE,  /* the same, but keys that move the cursor act at once */
     JOB_YIELDING,   /* any key cancels */
 } JobManner;
 
@@ -129,6 +130,9 @@ bool explorer_run_line(Explorer *explorer, const char *line, JobManner manner, G
 
 /* keys.c */
 void keys_press(Explorer *explorer, Key key);
+
+/* Handles the waiting keys up to the first that does more than move the cursor. False if there were none. */
+bool keys_move_cursor(Explorer *explorer);
 
 /* prompt.c. It must be made before the terminal is taken, and freed after. */
 Prompt *prompt_new(Explorer *explorer, GError **error);

@@ -88,8 +88,9 @@ bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobMan
                                    : explorer->shows_progress && user_cancels(explorer))
             task->cancelled = true;
         answer_question(explorer);
-        if (now >= next_draw || wakening.resized) {
-            explorer->working = manner == JOB_WAITED_FOR || explorer->shows_progress;
+        bool moved = manner == JOB_ALONGSIDE && keys_move_cursor(explorer);
+        if (now >= next_draw || wakening.resized || moved) {
+            explorer->working = manner != JOB_YIELDING || explorer->shows_progress;
             screen_draw(explorer);
             next_draw =
                 (explorer->shows_progress ? now : start) + PROGRESS_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;

@@ -1,5 +1,5 @@
 /* Turns a key or a click into the line of commands that it runs. */
-#include "tui/explorer.h"
+#include "tui/actions.h"
 
 enum { WHEEL_LINES = 3 };
 
@@ -50,4 +50,19 @@ void keys_press(Explorer *explorer, Key key)
     else if (line && !(tab && places_revisit(explorer, line)) &&
              !explorer_run_line(explorer, line, JOB_WAITED_FOR, &error))
         status_complain(explorer, error);
+}
+
+bool keys_move_cursor(Explorer *explorer)
+{
+    unsigned handled = 0;
+    for (; handled < explorer->keys->len; handled++) {
+        const char *name = terminal_key_name(g_array_index(explorer->keys, Key, handled).code);
+        const char *line = bound_command(explorer->bindings, name);
+        g_autoptr(GPtrArray) calls = line ? line_parse(line, false, NULL) : NULL;
+        const CommandCall *call = calls && calls->len == 1 ? calls->pdata[0] : NULL;
+        if (!call || call->command->action != ACTION_MOVE || !action_move(explorer, call, NULL))
+            break;
+    }
+    g_array_remove_range(explorer->keys, 0, handled);
+    return handled > 0;
 }

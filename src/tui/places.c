@@ -166,6 +166,23 @@ bool places_call(Explorer *explorer, CommandCall *call, JobManner manner, GError
     return true;
 }
 
+static void run_cuts(void *context)
+{
+    CallJob *job = context;
+    session_state(job->session, &job->error);
+}
+
+/* The dominators of a large heap take a while to follow a cut, and meanwhile the old view can be read. */
+static bool follow_cuts(Explorer *explorer, GError **error)
+{
+    CallJob job = {.session = explorer->session};
+    if (job.session->cuts != job.session->state->cuts)
+        job_run(explorer, run_cuts, &job, JOB_ALONGSIDE);
+    if (job.error)
+        g_propagate_error(error, job.error);
+    return !job.error;
+}
+
 void places_go(Explorer *explorer, size_t place)
 {
     explorer->current = place;
@@ -174,7 +191,7 @@ void places_go(Explorer *explorer, size_t place)
     g_autoptr(GError) error = NULL;
     bool stale = session->state && view->maker &&
                  (view_is_stale(session, view) || session->cuts != session->state->cuts);
-    if (stale && !run_call_job(explorer, NULL, JOB_WAITED_FOR, &error))
+    if (stale && !(follow_cuts(explorer, &error) && run_call_job(explorer, NULL, JOB_WAITED_FOR, &error)))
         status_complain(explorer, error);
 }
 

@@ -70,8 +70,9 @@ static void draw_panes(const Explorer *explorer, Place *place, Area area)
     draw_pane(place, PANE_RETAINERS, (Area){area.top + upper, 0, area.height - upper, left});
     draw_pane(place, PANE_PROPERTIES,
               (Area){area.top + upper, left + 1, area.height - upper, area.width - left - 1});
+    /* Plain, since it is sent again with each line that changes on both sides of it. */
     for (int row = upper; row < area.height; row++)
-        paint_text(area.top + row, left, 1, PAINT_RULE, row == upper ? "┬" : "│");
+        paint_text(area.top + row, left, 1, row == upper ? PAINT_RULE : PAINT_TEXT, row == upper ? "┬" : "│");
 }
 
 void screen_draw(Explorer *explorer)

@@ -122,8 +122,12 @@ static Layout lay_out(const Pane *pane, int width)
     return layout;
 }
 
-static Paint paint_of(const Row *row, Cell cell)
+static Paint paint_of(const Pane *pane, const Row *row, Cell cell)
 {
+    /* Such a pane is sent anew at each move of the cursor, and a change of colour costs as much as a cell's
+     * text. */
+    if (pane->follows)
+        return (Paint)row->tone;
     if (row->tone == TONE_FAINT || cell == CELL_SOURCE || cell == CELL_ID || cell == CELL_SIGNATURE)
         return PAINT_FAINT;
     if (cell_is_text(cell))
@@ -158,8 +162,10 @@ static void draw_row(const Pane *pane, Position position, const Row *row, const 
             left += MAX(layout->width[i] - width, 0);
         else
             left = MAX(left, MIN(reached[i], limit - width));
-        paint_text(line.top, line.left + left, limit - left, cursor == PAINTS ? paint_of(row, cell) : cursor,
-                   texts->pdata[i]);
+        const char *text = texts->pdata[i];
+        int indent = MIN((int)strspn(text, " "), MAX(limit - left - 1, 0));
+        paint_text(line.top, line.left + left + indent, limit - left - indent,
+                   cursor == PAINTS ? paint_of(pane, row, cell) : cursor, text + indent);
         limit = MIN(limit, left - 1);
     }
 }

@@ -82,7 +82,7 @@ bool tui_run(Session *session, Invocation *invocation, GError **error)
                          .places = places,
                          .keys = keys,
                          .bindings = bindings,
-                         .view_height = 55,
+                         .view_height = 60,
                          .retainers_width = 58,
                          .message = message,
                          .prompt_text = prompt_text,

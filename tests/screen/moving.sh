@@ -125,11 +125,11 @@ divider_is_on_line() {
 
 test_resizes_and_maximises_panes() {
     explore "$demo"
-    waits_for divider_is_on_line 23
+    waits_for divider_is_on_line 25
     press +
-    waits_for divider_is_on_line 26
+    waits_for divider_is_on_line 28
     press Tab +
-    waits_for divider_is_on_line 23
+    waits_for divider_is_on_line 25
     press z
     waits_for divider_is_on_line 3
     press z
@@ -140,13 +140,13 @@ test_resizes_and_maximises_panes() {
 test_zooms_and_searches_in_the_flame_chart() {
     explore "$demo"
     press 5
-    sees "▏module Gallery" "!▏CheckoutAbility"
+    sees "module Gallery" "!▏CheckoutAbility"
     find_row ^CheckoutAbility
     sees "^ CheckoutAbility × 3 · " "┬─ CheckoutAbility @"
     press Enter
-    sees "^▏CheckoutAbility .*KiB$"
+    sees "^▸CheckoutAbility .*KiB$"
     press g
-    sees "^ all · " "▏module Gallery"
+    sees "^ all · " "module Gallery"
     quits
 }
 

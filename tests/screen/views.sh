@@ -25,7 +25,7 @@ visit_every_view() {
     visit 2 Chains "\.recent .*Array\(4\)"
     visit 3 Classes "Shallow" "48\.0 MiB"
     visit 4 Dominators "9[0-9]\.[0-9]% (█|#){7}" "module Gallery"
-    visit 5 Flame "(▏|\|)module Gallery"
+    visit 5 Flame "(▸|\+)module Gallery"
     visit 6 Roots "global handle"
     visit 8 Summary "rawheap 1\.0\.0"
     visit $':objects OrderRow\r' "Objects.* 1/" "OrderRow"

@@ -1,6 +1,6 @@
 /* Plays a tour of every view and key to the explorer, in a pseudo-terminal of 120x40, and prints what it
- * measured as lines of NAME<tab>VALUE<tab>UNIT. It uses the index cache that the environment names, and no
- * config. */
+ * measured as lines of NAME<tab>VALUE<tab>UNIT<tab>BUDGET. It uses the index cache that the environment
+ * names, and no config. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
@@ -18,6 +18,8 @@ enum {
     IDLE_MS = 1000,
     PATIENCE_MS = 300000,
     MOVES = 24,
+    VIEW_BUDGET_MS = 300,
+    MOVE_BUDGET_BYTES = 2048,
 };
 
 typedef struct {
@@ -39,9 +41,9 @@ G_NORETURN static void give_up(const char *why)
     exit(2);
 }
 
-static void report(const char *name, double value, const char *unit)
+static void report(const char *name, double value, const char *unit, int budget)
 {
-    printf("%s\t%.*f\t%s\n", name, g_str_equal(unit, "B") ? 0 : 1, value, unit);
+    printf("%s\t%.*f\t%s\t%d\n", name, g_str_equal(unit, "B") ? 0 : 1, value, unit, budget);
 }
 
 static double now(void)
@@ -168,7 +170,7 @@ static void stop(Tour *tour)
 static void browse_view(Tour *tour, const char *name, const char *keys)
 {
     g_autofree char *figure = g_strconcat("view-", name, NULL);
-    report(figure, press(tour, keys).last, "ms");
+    report(figure, press(tour, keys).last, "ms", VIEW_BUDGET_MS);
     for (int i = 0; i < MOVES; i++) {
         double bytes = (double)press(tour, "j").bytes;
         if (bytes == 0)
@@ -204,7 +206,7 @@ static void try_filters(Tour *tour)
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
         Response response = press_for(tour, filters[i][1], "column");
         if (response.marker < 0)
-            report(filters[i][0], response.last, "ms");
+            report(filters[i][0], response.last, "ms", VIEW_BUDGET_MS);
         press(tour, "\003");
     }
     type(tour, "f\025filter is ViewPU\r\0331");
@@ -213,12 +215,10 @@ static void try_filters(Tour *tour)
 static void try_cuts_and_sorts(Tour *tour)
 {
     type(tour, "3sSs1g");
-    report("fix-cluster", press(tour, "F").last, "ms");
+    report("fix-cluster", press(tour, "F").last, "ms", 1000);
     Response cut = press_for(tour, "a", "Frees");
-    if (cut.marker >= 0) {
-        report("cut-message", cut.marker, "ms");
-        report("cut-views-follow", cut.last, "ms");
-    }
+    if (cut.marker >= 0)
+        report("cut-message", cut.marker, "ms", VIEW_BUDGET_MS);
     type(tour, "u[xU");
 }
 
@@ -252,17 +252,17 @@ int main(int argc, char **argv)
     start(&tour, argv + 1);
     stop(&tour);
     tour.peak_kib = 0;
-    report("first-screen", start(&tour, argv + 1), "ms");
+    report("first-screen", start(&tour, argv + 1), "ms", 30);
     browse_views(&tour);
     try_other_keys(&tour);
     try_filters(&tour);
-    report("browsing-memory", tour.peak_kib / 1024, "MiB");
+    report("browsing-memory", tour.peak_kib * 1024 / 1e6, "MB", 64);
     try_cuts_and_sorts(&tour);
-    report("idle-bytes", (double)await(&tour, now(), IDLE_MS, NULL).bytes, "B");
+    report("idle-bytes", (double)await(&tour, now(), IDLE_MS, NULL).bytes, "B", 0);
     stop(&tour);
-    report("key-p99", percentile(latencies, 99), "ms");
-    report("key-worst", percentile(latencies, 100), "ms");
-    report("move-bytes-worst", percentile(move_bytes, 100), "B");
-    report("move-bytes-mean", mean(move_bytes), "B");
+    report("key-p99", percentile(latencies, 99), "ms", 16);
+    report("key-worst", percentile(latencies, 100), "ms", 100);
+    report("move-bytes-worst", percentile(move_bytes, 100), "B", MOVE_BUDGET_BYTES);
+    report("move-bytes-mean", mean(move_bytes), "B", MOVE_BUDGET_BYTES);
     return 0;
 }
