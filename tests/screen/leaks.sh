@@ -62,7 +62,7 @@ test_explains_a_leak_in_plain_text_that_wraps() {
     launch 80x24 heaptui "$demo"
     sees "28 leaked"
     press j e
-    sees "^ Leaked CheckoutAbility" "- Object: CheckoutAbility @[0-9]+" '!\*\*' '!\\' "!…$"
+    sees "^ Leaked CheckoutAbility" "- Object: CheckoutAbility @[0-9]+" '!\*\*' '![\]' "!…$"
     press G
     sees "cannot tell" "!Leaked CheckoutAbility"
     press y
@@ -97,7 +97,7 @@ test_shows_the_source_and_opens_the_editor_there() {
     sees "─ Gallery.ts:17" "> +17 +statement 17;"
     press E
     sees "editing --wait \+17 "
-    contains "$(screen -J)" "project/$file"
+    contains "$(tmux capture-pane -p -J)" "project/$file"
     press Enter
     sees "> +17 +statement 17;"
     quits

@@ -4,18 +4,18 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../support/script.bash"
 
 unset COLUMNS LINES VISUAL EDITOR ESCDELAY
-make-rawheap demo "$scratch_dir/demo.rawheap"
 demo=$scratch_dir/demo.rawheap
+make-rawheap demo "$demo"
 
 tmux() {
-    command tmux -u -f /dev/null -S "$HOME/.tmux" "$@"
+    command tmux -u -f /dev/null -S .tmux "$@"
 }
 
 # in_terminal COLUMNSxLINES COMMAND...
 in_terminal() {
     type -P tmux >/dev/null || exit 77
     trap 'tmux kill-server 2>/dev/null || true' EXIT
-    # A new session is the one that later commands mean, and the server outlives the old one.
+    # Any earlier session ends only once this one keeps the server alive.
     tmux new-session -d -x "${1%x*}" -y "${1#*x}" "${@:2}" \; set -g status off \; set -g set-clipboard on \; \
         kill-session -a
 }
@@ -36,7 +36,12 @@ explore() {
 }
 
 screen() {
-    tmux capture-pane -p "$@"
+    tmux capture-pane -p
+}
+
+# With the escape sequences of its colours and attributes.
+styled_screen() {
+    tmux capture-pane -p -e -N
 }
 
 # waits_for COMMAND...

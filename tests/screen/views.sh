@@ -42,11 +42,11 @@ is_all_ascii() {
 }
 
 has_colour() {
-    screen -e | grep -qE $'\e''\[([0-9]+;)*[34][0-8][;m]'
+    styled_screen | grep -qE $'\e''\[([0-9]+;)*[34][0-8][;m]'
 }
 
 has_no_colour() {
-    ! has_colour || fail "coloured:" "$(screen -e)"
+    ! has_colour || fail "coloured:" "$(styled_screen)"
 }
 
 test_at_80x24() {
@@ -70,7 +70,7 @@ test_with_no_color() {
 test_marks_the_cursor_without_colour_and_obeys_a_chosen_theme() {
     launch 80x24 NO_COLOR=1 heaptui "$demo"
     sees "─ Leaks" "┬─ ImagePreview"
-    screen -e | grep -qE $'\e''\[(0;)?7m.*48\.0 MiB +4 '
+    styled_screen | grep -qE $'\e''\[(0;)?7m.*48\.0 MiB +4 '
     local theme
     for theme in dark light solarized high-contrast; do
         runs "theme $theme"
@@ -85,7 +85,7 @@ test_uses_8_colours_where_there_are_no_more() {
     launch 80x24 TERM=screen heaptui "$demo"
     sees "─ Leaks"
     has_colour
-    lacks "$(screen -e)" "8;5;"
+    lacks "$(styled_screen)" "8;5;"
     quits
 }
 
