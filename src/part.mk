@@ -3,6 +3,8 @@ libheaptui_a_SOURCES += \
 	src/analysis/blame.h \
 	src/analysis/breakdown.c \
 	src/analysis/breakdown.h \
+	src/analysis/candidates.c \
+	src/analysis/candidates.h \
 	src/analysis/clusters.c \
 	src/analysis/cuts.c \
 	src/analysis/cuts.h \
@@ -12,10 +14,13 @@ libheaptui_a_SOURCES += \
 	src/analysis/dump.h \
 	src/analysis/findings.c \
 	src/analysis/findings.h \
+	src/analysis/findings_trees.c \
 	src/analysis/fix.c \
 	src/analysis/fix.h \
 	src/analysis/histogram.c \
 	src/analysis/histogram.h \
+	src/analysis/hunt.c \
+	src/analysis/hunt.h \
 	src/analysis/paths.c \
 	src/analysis/paths.h \
 	src/analysis/patterns.c \

@@ -7,7 +7,6 @@ include docs/part.mk
 
 libtestsupport_a_SOURCES += tests/support/states.c tests/support/states.h tests/support/toy.c tests/support/toy.h
 UNIT_TESTS += tests/unit/brute_force tests/unit/filter tests/unit/signatures tests/unit/text
-libheaptui_a_SOURCES += src/analysis/findings_trees.c src/analysis/hunt.c src/analysis/hunt.h
 
 EXTRA_DIST += tests/bench/measure.bash tests/bench/run
 bench: all test-programs

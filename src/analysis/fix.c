@@ -3,28 +3,12 @@
  * so this is greedy, and then drops whatever turns out needless. */
 #include "analysis/fix.h"
 
-enum { NEAREST_HOPS = 24, MOST_RIVALS = 12, PATIENCE = 4 };
+#include "analysis/candidates.h"
 
-typedef enum { ONE_FIELD, ENTRIES, PROMISE, HANDLES, CLASS_FIELD } Shape;
-
-typedef struct {
-    uint32_t shape;
-    uint32_t subject; /* the holder; or a class, for handles and for a field of all its objects */
-    uint64_t field;   /* a hash of its name */
-} Key;
+enum { MOST_RIVALS = 12, PATIENCE = 4 };
 
 typedef struct {
-    Key key;
-    Object holder;
-    const char *field;
-    GArray *entries; /* Objects that the holder is to let go of */
-    GArray *covered; /* targets, by their position */
-    uint64_t hops;   /* from those targets, in all */
-    bool several_holders;
-} Candidate;
-
-typedef struct {
-    Key key;
+    CutKey key;
     GArray *entries;
     Cut *cut;
     unsigned rounds; /* in which it has grown */
@@ -32,29 +16,12 @@ typedef struct {
 } Choice;
 
 typedef struct {
-    const Findings *findings;
+    Goal goal;
     const Heap *heap;
-    const Names *names;
-    const Bitset *targets;
     Task *task;
     WhatIf *what_if;
-    Bitset *doomed;   /* goes whenever the targets go, so it cannot be protected */
-    Interner *banned; /* keys of cuts that free something rightly alive */
     GArray *choices;
-
-    /* Of one round. */
-    GArray *alive;  /* targets with no other above them */
-    Interner *keys; /* numbers the candidates */
-    GArray *candidates;
-    GArray *on_path;    /* the candidates of each target, end to end */
-    GArray *path_start; /* where each target's begin, and the last one's end */
 } Search;
-
-static void clear_candidate(void *item)
-{
-    g_array_unref(((Candidate *)item)->entries);
-    g_array_unref(((Candidate *)item)->covered);
-}
 
 static void clear_choice(void *item)
 {
@@ -64,94 +31,7 @@ static void clear_choice(void *item)
     g_clear_pointer(&choice->cut, cut_unref);
 }
 
-static void propose(Search *search, Key key, const Step *step, const char *field, uint32_t hops)
-{
-    if (interner_has(search->banned, &key, sizeof key))
-        return;
-    uint32_t number = interner_add(search->keys, &key, sizeof key, 0) / sizeof key,
-             target = search->alive->len;
-    if (number == search->candidates->len) {
-        Candidate fresh = {key, step->hop.owner, field, g_array_new(false, false, sizeof(Object)),
-                           g_array_new(false, false, sizeof(uint32_t))};
-        g_array_append_val(search->candidates, fresh);
-    }
-    Candidate *candidate = &g_array_index(search->candidates, Candidate, number);
-    if (candidate->covered->len &&
-        g_array_index(candidate->covered, uint32_t, candidate->covered->len - 1) == target)
-        return;
-    g_array_append_val(candidate->covered, target);
-    g_array_append_val(candidate->entries, step->target);
-    g_array_append_val(search->on_path, number);
-    candidate->hops += hops;
-    candidate->several_holders |= candidate->holder != step->hop.owner;
-}
-
-static void propose_for_step(Search *search, const Step *step, uint32_t hops)
-{
-    const Heap *heap = search->heap;
-    Link link = heap_link(heap, &step->hop);
-    Object owner = step->hop.owner;
-    if (!route_can_cut(&search->what_if->paths, step, link.kind))
-        return;
-    if (link.kind == LINK_ROOT) {
-        propose(search, (Key){HANDLES, heap_class_id(heap, step->target), owner}, step, NULL, hops);
-    } else if (link.kind == LINK_PROPERTY && link.name && link.name[0] != '(') {
-        const char *field = symbols_property(search->names->symbols, link.name);
-        uint64_t hash = (uint64_t)g_str_hash(field) << 32 | strlen(field);
-        propose(search, (Key){ONE_FIELD, owner, hash}, step, field, hops);
-        /* Object literals often serve as tables. */
-        if (heap_role(heap, owner) == ROLE_PLAIN)
-            propose(search, (Key){ENTRIES, owner, 0}, step, NULL, hops);
-        propose(search, (Key){CLASS_FIELD, heap_merged_class(heap, heap_class_id(heap, owner)), hash}, step,
-                field, hops);
-    } else {
-        propose(search,
-                (Key){link.kind == LINK_REACTION ? PROMISE : ENTRIES, owner,
-                      link.kind == LINK_PROPERTY ? step->target + 1 : 0},
-                step, NULL, hops);
-    }
-}
-
-static bool is_protected(const Search *search, Object object)
-{
-    return !bitset_has(search->doomed, object) &&
-           blame_rightly_alive(&search->findings->paths, search->findings->tested, object);
-}
-
-static void survey_target(Search *search, Object target)
-{
-    const Paths *paths = &search->what_if->paths;
-    Step steps[NEAREST_HOPS];
-    uint32_t count = 0;
-    for (Object at = target; count < NEAREST_HOPS && (count == 0 || !is_protected(search, at));
-         at = steps[count++].hop.owner) {
-        if (count > 0 && bitset_has(search->targets, at))
-            return;
-        steps[count] = route_step(paths, at, false);
-    }
-    for (uint32_t i = 0; i < count; i++)
-        propose_for_step(search, &steps[i], i);
-    g_array_append_val(search->alive, target);
-    g_array_append_val(search->path_start, search->on_path->len);
-}
-
-static int compare_candidates(const Candidate *a, const Candidate *b)
-{
-    if (a->covered->len != b->covered->len)
-        return ORDER(b->covered->len, a->covered->len);
-    bool a_wide = a->several_holders || a->key.shape == CLASS_FIELD,
-         b_wide = b->several_holders || b->key.shape == CLASS_FIELD;
-    if (a_wide != b_wide)
-        return ORDER(a_wide, b_wide);
-    return a->hops != b->hops ? ORDER(a->hops, b->hops) : ORDER(a->key.shape, b->key.shape);
-}
-
-static int compare_pointed(const void *left, const void *right)
-{
-    return compare_candidates(*(Candidate *const *)left, *(Candidate *const *)right);
-}
-
-static Choice *find_choice(const Search *search, Key key)
+static Choice *find_choice(const Search *search, CutKey key)
 {
     for (size_t i = 0; (key.shape == ENTRIES || key.shape == HANDLES) && i < search->choices->len; i++)
         if (memcmp(&g_array_index(search->choices, Choice, i).key, &key, sizeof key) == 0)
@@ -173,9 +53,9 @@ static int64_t try_cut(Search *search, const Cut *cut)
     cut_apply(cut, what_if);
     for (size_t i = before.touched; i < what_if->touched->len; i++) {
         Object object = g_array_index(what_if->touched, Touched, i).object;
-        if (what_if->cost[object] == UNREACHABLE && is_protected(search, object))
+        if (what_if->cost[object] == UNREACHABLE && goal_protects(&search->goal, object))
             return -1;
-        freed += what_if->cost[object] == UNREACHABLE && bitset_has(search->targets, object);
+        freed += what_if->cost[object] == UNREACHABLE && bitset_has(search->goal.targets, object);
     }
     return what_if->cuts->len > before.cuts ? freed : -1;
 }
@@ -193,40 +73,22 @@ static Choice make_choice(Search *search, const Candidate *candidate)
         if (i == 0 || g_array_index(entries, Object, i) != g_array_index(entries, Object, kept - 1))
             g_array_index(entries, Object, kept++) = g_array_index(entries, Object, i);
     g_array_set_size(entries, kept);
-    Shape shape = candidate->key.shape;
+    CutShape shape = candidate->key.shape;
     Selector selector = {candidate->holder, shape == CLASS_FIELD, candidate->field,
                          shape == ENTRIES || shape == HANDLES ? entries : NULL};
     /* One that grows round after round is tried whole, once: there may be a million entries still to come. */
     unsigned rounds = earlier ? earlier->rounds + 1 : 0;
     if (rounds == PATIENCE) {
         Selector whole = {candidate->holder, shape == HANDLES, NULL, shape == HANDLES ? entries : NULL};
-        g_autoptr(Cut) cut = cut_new(&search->findings->graph, search->names, &whole);
+        g_autoptr(Cut) cut = cut_new(&search->goal.findings->graph, search->goal.names, &whole);
         Checkpoint before = what_if_checkpoint(search->what_if);
         bool allowed = cut && try_cut(search, cut) >= 0;
         what_if_roll_back(search->what_if, before);
         if (allowed)
             return (Choice){candidate->key, entries, g_steal_pointer(&cut), rounds, NULL};
     }
-    return (Choice){candidate->key, entries, cut_new(&search->findings->graph, search->names, &selector),
-                    rounds, NULL};
-}
-
-/* The candidates that cover as much as this one on its first target's path, best first. */
-static GPtrArray *rivals_of(const Search *search, const Candidate *candidate)
-{
-    GPtrArray *rivals = g_ptr_array_new();
-    uint32_t target = g_array_index(candidate->covered, uint32_t, 0);
-    for (uint32_t i = g_array_index(search->path_start, uint32_t, target);
-         i < g_array_index(search->path_start, uint32_t, target + 1); i++) {
-        Candidate *rival =
-            &g_array_index(search->candidates, Candidate, g_array_index(search->on_path, uint32_t, i));
-        if (rival->covered->len == candidate->covered->len &&
-
-            !interner_has(search->banned, &rival->key, sizeof rival->key))
-            g_ptr_array_add(rivals, rival);
-    }
-    g_ptr_array_sort(rivals, compare_pointed);
-    return rivals;
+    return (Choice){candidate->key, entries,
+                    cut_new(&search->goal.findings->graph, search->goal.names, &selector), rounds, NULL};
 }
 
 static void keep_choice(Search *search, Choice choice, Object target)
@@ -243,9 +105,10 @@ static void keep_choice(Search *search, Choice choice, Object target)
 }
 
 /* Keeps whichever of a candidate's rivals frees the most, and returns it; NULL if none is allowed. */
-static const Candidate *choose_among_rivals(Search *search, const Candidate *candidate)
+static const Candidate *choose_among_rivals(Search *search, const Candidates *found,
+                                            const Candidate *candidate)
 {
-    g_autoptr(GPtrArray) rivals = rivals_of(search, candidate);
+    g_autoptr(GPtrArray) rivals = candidates_rivals(found, candidate);
     const Candidate *winner = NULL;
     Choice best = {0};
     int64_t most = -1;
@@ -257,7 +120,7 @@ static const Candidate *choose_among_rivals(Search *search, const Candidate *can
         int64_t freed = choice.cut ? try_cut(search, choice.cut) : -1;
         what_if_roll_back(search->what_if, before);
         if (freed < 0)
-            interner_add(search->banned, &choice.key, sizeof choice.key, 0);
+            interner_add(search->goal.banned, &choice.key, sizeof choice.key, 0);
         if (freed > most) {
             Choice loser = best;
             best = choice, choice = loser;
@@ -268,7 +131,7 @@ static const Candidate *choose_among_rivals(Search *search, const Candidate *can
     }
     if (winner)
         keep_choice(search, best,
-                    g_array_index(search->alive, Object, g_array_index(winner->covered, uint32_t, 0)));
+                    g_array_index(found->alive, Object, g_array_index(winner->covered, uint32_t, 0)));
     return winner;
 }
 
@@ -281,17 +144,16 @@ static bool covers_any(const Candidate *candidate, const Bitset *handled)
 }
 
 /* Tells whether it kept any cut. */
-static bool choose_cuts(Search *search)
+static bool run_round(Search *search)
 {
-    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
-    for (size_t i = 0; i < search->candidates->len; i++)
-        g_ptr_array_add(ranked, &g_array_index(search->candidates, Candidate, i));
-    g_ptr_array_sort(ranked, compare_pointed);
-    auto_pages Bitset *handled = bitset_new(search->alive->len);
+    g_auto(Candidates) found = candidates_survey(&search->goal, &search->what_if->paths, search->task);
+    g_autoptr(GPtrArray) ranked = candidates_ranked(&found);
+    auto_pages Bitset *handled = bitset_new(found.alive->len);
     bool kept = false;
     for (size_t i = 0; i < ranked->len && !task_cancelled(search->task); i++) {
-        const Candidate *winner =
-            covers_any(ranked->pdata[i], handled) ? NULL : choose_among_rivals(search, ranked->pdata[i]);
+        const Candidate *winner = covers_any(ranked->pdata[i], handled)
+                                      ? NULL
+                                      : choose_among_rivals(search, &found, ranked->pdata[i]);
         for (size_t k = 0; winner && k < winner->covered->len; k++)
             bitset_add(handled, g_array_index(winner->covered, uint32_t, k));
         kept |= winner != NULL;
@@ -299,25 +161,10 @@ static bool choose_cuts(Search *search)
     return kept;
 }
 
-static bool run_round(Search *search)
-{
-    g_autoptr(GArray) alive = search->alive = g_array_new(false, false, sizeof(Object));
-    g_autoptr(GArray) candidates = search->candidates = g_array_new(false, false, sizeof(Candidate));
-    g_autoptr(GArray) on_path = search->on_path = g_array_new(false, false, sizeof(uint32_t));
-    g_autoptr(GArray) path_start = search->path_start =
-        g_array_set_size(g_array_new(false, true, sizeof(uint32_t)), 1);
-    g_autoptr(Interner) keys = search->keys = interner_new();
-    g_array_set_clear_func(candidates, clear_candidate);
-    BITSET_FOREACH(target, search->targets, search->heap->count)
-        if (search->what_if->cost[target] != UNREACHABLE && !task_cancelled(search->task))
-            survey_target(search, target);
-    return choose_cuts(search);
-}
-
 static size_t count_alive(const Search *search, Object *example)
 {
     size_t count = 0;
-    BITSET_FOREACH(target, search->targets, search->heap->count)
+    BITSET_FOREACH(target, search->goal.targets, search->heap->count)
         if (search->what_if->cost[target] != UNREACHABLE && count++ == 0 && example)
             *example = target;
     return count;
@@ -384,8 +231,8 @@ static void shorten_commands(const Search *search)
         Choice *choice = &g_array_index(search->choices, Choice, i);
         if (choice->key.shape != ENTRIES || choice->entries->len < 2)
             continue;
-        g_autoptr(Cut) whole =
-            cut_new(&search->findings->graph, search->names, &(Selector){.holder = choice->cut->holder});
+        g_autoptr(Cut) whole = cut_new(&search->goal.findings->graph, search->goal.names,
+                                       &(Selector){.holder = choice->cut->holder});
         const GArray *refs = choice->cut->refs;
         if (whole && whole->refs->len == refs->len &&
             memcmp(whole->refs->data, refs->data, refs->len * sizeof(RefId)) == 0) {
@@ -395,20 +242,18 @@ static void shorten_commands(const Search *search)
     }
 }
 
-static Bitset *find_doomed(Search *search)
+static void find_doomed(Search *search)
 {
-    Bitset *doomed = bitset_new(search->heap->count + 1);
     g_autoptr(GArray) targets = g_array_new(false, false, sizeof(Object));
-    BITSET_FOREACH(target, search->targets, search->heap->count)
+    BITSET_FOREACH(target, search->goal.targets, search->heap->count)
         g_array_append_val(targets, target);
     what_if_remove(search->what_if, (const Object *)(void *)targets->data, targets->len, NULL, 0);
     for (size_t i = 0; i < search->what_if->touched->len; i++) {
         Object object = g_array_index(search->what_if->touched, Touched, i).object;
         if (search->what_if->cost[object] == UNREACHABLE)
-            bitset_add(doomed, object);
+            bitset_add(search->goal.doomed, object);
     }
     what_if_undo(search->what_if);
-    return doomed;
 }
 
 Fix *fix_find(const Findings *findings, const Names *names, const Bitset *targets, Task *task, GError **error)
@@ -417,16 +262,10 @@ Fix *fix_find(const Findings *findings, const Names *names, const Bitset *target
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(Choice));
     g_autoptr(Interner) banned = interner_new();
     g_array_set_clear_func(choices, clear_choice);
-    Search search = {.findings = findings,
-                     .heap = names->heap,
-                     .names = names,
-                     .targets = targets,
-                     .task = task,
-                     .what_if = what_if,
-                     .banned = banned,
-                     .choices = choices};
+    auto_pages Bitset *doomed = bitset_new(names->heap->count + 1);
+    Search search = {{findings, names, targets, doomed, banned}, names->heap, task, what_if, choices};
     task_begin(task, "Looking for cuts", 0);
-    auto_pages Bitset *doomed = search.doomed = find_doomed(&search);
+    find_doomed(&search);
     g_autoptr(Fix) fix = g_new0(Fix, 1);
     fix->targets = count_alive(&search, NULL);
     while (run_round(&search))

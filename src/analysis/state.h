@@ -32,11 +32,10 @@ State *state_open(GPtrArray *inputs, unsigned input, const LoadOptions *options,
 
 /* The same dump with other rules, symbols, leak list or cuts. Only what they change is done again; if that is
  * nothing, it is the same state. */
-State *state_revise(const State *state, const Premises *premises, GPtrArray *cuts, Task *task,
-                    GError **error);
+State *state_revise(const State *old, const Premises *premises, GPtrArray *cuts, Task *task, GError **error);
 
 /* The same, compared with earlier dumps. */
-State *state_compare(const State *state, GPtrArray *earlier, Task *task, GError **error);
+State *state_compare(const State *old, GPtrArray *earlier, Task *task, GError **error);
 
 State *state_ref(const State *state);
 void state_unref(State *state);
@@ -58,7 +57,7 @@ const char *state_why_unknown(const State *state);
 
 /* The objects that pass a filter, among the candidates or with NULL among all. Free the set with pages_free.
  */
-Bitset *state_select(const State *state, const char *filter, const Bitset *candidates, Task *task,
+Bitset *state_select(const State *state, const char *text, const Bitset *candidates, Task *task,
                      GError **error);
 
 #endif
