@@ -180,7 +180,8 @@ static bool is_plainly_needed(const Search *search, const Choice *choice, GHashT
     for (size_t i = 0; i < choice->witness->len; i++) {
         const Step *step = &g_array_index(choice->witness, Step, i);
         void *owner;
-        if (step->skipped || (search->heap->refs.items[step->hop.last] & REF_JOINT) ||
+        if (step->skipped || step->hop.last == NO_REF ||
+            (search->heap->refs.items[step->hop.last] & REF_JOINT) ||
             (g_hash_table_lookup_extended(owners, GUINT_TO_POINTER(step->hop.last), NULL, &owner) &&
              owner != choice->cut))
             return false;

@@ -68,7 +68,9 @@ static inline Bytes cursor_take(Cursor *cursor, uint64_t size)
         return (Bytes){cursor->bytes.data, 0};
     }
     cursor->at += size;
-    return (Bytes){cursor->bytes.data + cursor->at - size, size};
+    /* No bytes may be at NULL, to which C forbids adding even zero. */
+    return size || cursor->at ? (Bytes){cursor->bytes.data + cursor->at - size, size}
+                              : (Bytes){cursor->bytes.data, 0};
 }
 
 #define cursor_u8(cursor) bytes_u8(cursor_take(cursor, 1), 0)

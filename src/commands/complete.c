@@ -144,7 +144,7 @@ GPtrArray *complete_line(const Session *session, const char *line, size_t *start
     *start = (size_t)(word - line);
     g_autofree char *before = g_strstrip(g_strndup(statement, (size_t)(word - statement)));
     g_auto(GStrv) words = g_strsplit(before, " ", -1);
-    g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Completion completion = {word, found};
     const Command *command = words[0] ? command_find(words[0], true, NULL) : NULL;
     if (command)
@@ -155,7 +155,7 @@ GPtrArray *complete_line(const Session *session, const char *line, size_t *start
     GHashTableIter each;
     g_hash_table_iter_init(&each, found);
     for (void *candidate; g_hash_table_iter_next(&each, &candidate, NULL);)
-        g_ptr_array_add(candidates, candidate);
+        g_ptr_array_add(candidates, g_strdup(candidate));
     g_ptr_array_sort(candidates, compare_words);
     return candidates;
 }

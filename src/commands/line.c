@@ -71,7 +71,9 @@ static size_t column_of(const char *line, const char *at)
 
 static const char *skip_spaces(const char *at)
 {
-    return at + strspn(at, " \t\r\n");
+    while (g_ascii_isspace(*at))
+        at++;
+    return at;
 }
 
 static void locate_error(GError **error, size_t column)

@@ -322,8 +322,8 @@ MassLabel label_mass(Mass mass)
 MassLabel label_share(const State *state, Mass mass)
 {
     MassLabel label;
-    int percent =
-        (int)(100.0 * (double)mass_weight(mass) / (double)MAX(mass_weight(state->graph->reachable), 1));
+    double share = (double)mass_weight(mass) / (double)MAX(mass_weight(state->graph->reachable), 1);
+    int percent = (int)(100 * MIN(share, 1));
     snprintf(label.text, sizeof label.text, "%s%d%%", percent ? "" : "<", MAX(percent, 1));
     return label;
 }
