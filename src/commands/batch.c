@@ -91,19 +91,22 @@ static int check(Session *session, const CommandCall *call, GError **error)
                                                                                  : EXIT_DONE;
 }
 
+/* Views for one file go into it together, and so do those that are printed alike. */
+static bool go_together(const CommandCall *first, const CommandCall *second)
+{
+    const Settings *a = &first->settings, *b = &second->settings;
+    return a->output == b->output && (a->output || (a->format == b->format && a->limit == b->limit));
+}
+
 static bool print_results(Session *session, const GPtrArray *calls, const GPtrArray *printed, GError **error)
 {
     g_autoptr(GPtrArray) listings = g_ptr_array_new();
     bool started = false;
     for (size_t i = 0; i < printed->len; i++) {
-        const CommandCall *call = printed->pdata[i],
-                          *next = i + 1 < printed->len ? printed->pdata[i + 1] : NULL;
+        const CommandCall *call = printed->pdata[i];
         const Settings *settings = &call->settings;
         g_ptr_array_add(listings, call->listing);
-        /* Views for one file go into it together. */
-        if (next && next->settings.output == settings->output &&
-            (settings->output ||
-             (next->settings.format == settings->format && next->settings.limit == settings->limit)))
+        if (i + 1 < printed->len && go_together(call, printed->pdata[i + 1]))
             continue;
         if (!settings->output && started && !is_for_programs(settings))
             putchar('\n');

@@ -19,7 +19,7 @@ typedef struct {
 } Progress;
 
 /* Has the form of CaptureRequest.report. Any thread may call it; NULL clears the remark. */
-void progress_remark(void *progress, const char *remark);
+void progress_remark(void *context, const char *remark);
 
 /* The stage, a bar if its length is known, and the remark; safe for a terminal. */
 void progress_append(Progress *progress, bool ascii, GString *out);

@@ -2,6 +2,14 @@
 
 #include "views/label.h"
 
+const Column route_columns[] = {{CELL_NAME, "Path", "name"},
+                                {CELL_CLASS, NULL, "class"},
+                                SOURCE_COLUMNS(3),
+                                {CELL_ID, "Id", "id", 4},
+                                {CELL_NOTE, "", "note", 1},
+                                {CELL_RETAINED, "Retained", "retained_bytes", 2},
+                                {CELLS}};
+
 void objects_sort(const Graph *graph, GArray *objects)
 {
     Object *items = (Object *)(void *)objects->data;

@@ -18,6 +18,9 @@ Rows *object_rows(const View *view, GArray *objects);
 /* A row for each Step of a route, which is taken over, with the references to blame marked. */
 Rows *route_rows(const View *view, GArray *route);
 
+/* For views whose rows are references. */
+extern const Column route_columns[];
+
 /* Up to `most` routes to the request's object, each of which needs a cut of its own. */
 GPtrArray *routes_find(const State *state, const Request *request, size_t most, const Task *task);
 

@@ -21,7 +21,7 @@ typedef struct {
 } LeakGroups;
 
 LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error);
-void leak_groups_free(void *groups);
+void leak_groups_free(void *data);
 
 static inline const Cluster *groups_cluster(const LeakGroups *groups, size_t index)
 {

@@ -32,6 +32,7 @@ View *objects_view(const State *state, const Request *request, Task *task, GErro
             g_array_index(objects, Object, count++) = object;
     objects_sort(state->graph, g_array_set_size(objects, count));
     view->rows = object_rows(view, objects);
-    view_note(view, "%s object%s", figure_count(count).text, plural(count));
+    if (count)
+        view_note(view, "%s object%s", figure_count(count).text, plural(count));
     return g_steal_pointer(&view);
 }

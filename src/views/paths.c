@@ -5,14 +5,6 @@
 
 enum { MOST_PATHS = 20 };
 
-static const Column columns[] = {{CELL_NAME, "Path", "name"},
-                                 {CELL_CLASS, NULL, "class"},
-                                 SOURCE_COLUMNS(3),
-                                 {CELL_ID, "Id", "id", 4},
-                                 {CELL_NOTE, "", "note", 1},
-                                 {CELL_RETAINED, "Retained", "retained_bytes", 2},
-                                 {CELLS}};
-
 static json_t *paths_to_json(const View *view, Excerpt excerpt)
 {
     const GPtrArray *routes = view->data;
@@ -26,7 +18,7 @@ static json_t *paths_to_json(const View *view, Excerpt excerpt)
 View *paths_view(const State *state, const Request *request, Task *task, GError **error)
 {
     (void)error;
-    View *view = view_new(state, request, NULL, columns);
+    View *view = view_new(state, request, NULL, route_columns);
     view->nested = true;
     GString *title = g_string_new("Paths to ");
     label_object_with_id(view, request->object, title);

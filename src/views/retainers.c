@@ -6,14 +6,6 @@
 
 enum { GROUP_FROM = 6, MOST_OWNERS = 16 };
 
-static const Column columns[] = {{CELL_NAME, "Retainer", "name"},
-                                 {CELL_CLASS, NULL, "class"},
-                                 SOURCE_COLUMNS(3),
-                                 {CELL_ID, "Id", "id", 4},
-                                 {CELL_NOTE, "", "note", 1},
-                                 {CELL_RETAINED, "Retained", "retained_bytes", 2},
-                                 {CELLS}};
-
 /* One reference, or all those from one class of owner. */
 typedef struct {
     Object holder, owner;
@@ -254,7 +246,8 @@ View *retainers_view(const State *state, const Request *request, Task *task, GEr
     (void)error;
     g_autoptr(GPtrArray) routes = routes_find(state, request, request->path + 1, task);
     size_t path = request->path < routes->len ? request->path : 0;
-    View *view = view_new(state, request, NULL, columns);
+    View *view = view_new(state, request, NULL, route_columns);
+    view_retitle(view, CELL_NAME, "Retainer");
     GString *title = g_string_new("Retainers");
     if (request->printing)
         label_object_with_id(view, request->object, g_string_append(title, " of "));

@@ -31,7 +31,7 @@ View *dumps_view(const State *state, const GPtrArray *inputs, const Request *req
 View *cache_view(const Request *request, const char *folder);
 
 /* A node of a view's breakdown, by name and by weight. */
-void flame_append_name(const View *view, uint32_t share, GString *out);
+void flame_append_name(const View *view, uint32_t number, GString *out);
 uint64_t flame_weight(const View *view, uint32_t share);
 void flame_load_row(const View *view, uint32_t share, Row *row);
 

@@ -7,7 +7,7 @@
 browse() {
     local browser flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
         --disable-component-update --disable-sync --user-data-dir="$PWD/profile"
-        --window-size=1200,800 --allow-file-access-from-files)
+        '--window-size=1200,800' --allow-file-access-from-files)
     browser=$(command -v chromium || command -v chromium-browser) || exit 77
     ((EUID)) || flags+=(--no-sandbox)
     "$browser" "${flags[@]}" --dump-dom "file://$PWD/$1" 2>browser.log
