@@ -35,6 +35,10 @@ int main(int argc, char **argv)
         status = tui_run(session, &invocation, &error) ? EXIT_DONE : EXIT_TROUBLE;
     else
         status = batch_run(session, &invocation, &error);
+    if (!error && fflush(stdout) != 0) {
+        failure_errno(&error, "standard output");
+        status = EXIT_TROUBLE;
+    }
     if (error)
         report(error);
     if (invocation.choices)

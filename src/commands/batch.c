@@ -125,6 +125,10 @@ static int work(Session *session, Invocation *invocation, GPtrArray *printed, GE
 {
     if (!open_files(session, invocation, error) || !run_calls(session, invocation->calls, printed, error))
         return EXIT_TROUBLE;
+    if (session->state && !mapping_check_unchanged(session->state->uncut->dump->file, error)) {
+        g_prefix_error(error, "%s: ", session->state->title);
+        return EXIT_TROUBLE;
+    }
     const CommandCall *checked = NULL;
     for (size_t i = 0; i < invocation->calls->len; i++) {
         const CommandCall *call = invocation->calls->pdata[i];

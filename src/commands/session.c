@@ -14,6 +14,7 @@ Session *session_new(Task *task)
     Session *session = g_new(Session, 1);
     *session = (Session){.settings = settings_default(),
                          .task = task,
+                         .started = g_get_real_time(),
                          .rules = g_ptr_array_new_with_free_func((GDestroyNotify)rule_unref),
                          .bindings = g_array_new(false, false, sizeof(Binding)),
                          .ignored = string_set_new(),
@@ -26,6 +27,9 @@ Session *session_new(Task *task)
 
 void session_free(Session *session)
 {
+    g_autofree char *cache = session->operands->len ? session_cache(session) : NULL;
+    if (cache)
+        cache_trim(cache, session->settings.cache_limit);
     g_clear_pointer(&session->state, state_unref);
     g_clear_pointer(&session->inputs, g_ptr_array_unref);
     g_clear_pointer(&session->symbols, symbols_unref);
@@ -75,7 +79,9 @@ static State *load_with(Session *session, GPtrArray *inputs, unsigned input, uns
     LoadOptions options = {dump, session->settings.metadata, session->settings.mappings};
     State *state = state_open(inputs, input, &options, cache, premises, session->task, error);
     if (cache)
-        cache_trim(cache, session->settings.cache_limit);
+        cache_trim_sparing(cache, session->settings.cache_limit, session->started);
+    if (state && !mapping_check_unchanged(state->uncut->dump->file, error))
+        g_clear_pointer(&state, state_unref);
     return state;
 }
 

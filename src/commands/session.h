@@ -33,6 +33,7 @@ typedef struct {
     Settings settings;
     Task *task;
     bool interactive;
+    int64_t started; /* microseconds since 1970 */
     GPtrArray *rules;
     GArray *bindings;
     GHashTable *ignored; /* by ignore-leak: see views/known.h */

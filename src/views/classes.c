@@ -152,6 +152,16 @@ static bool parse_grouping(const char *name, Grouping *grouping, GError **error)
     return failure(error, "classes can be grouped by class, file, package (or module) or origin");
 }
 
+/* What cuts have freed is gone from the count; the dump's own garbage stays in it. */
+static void leave_out_freed(const State *state, Bitset **members)
+{
+    auto_pages Bitset *selected = *members;
+    *members = bitset_new(state->heap->count + 1);
+    for (Object object = 0; object < state->heap->count; object++)
+        if ((!selected || bitset_has(selected, object)) && !freed_by_cuts(state, object))
+            bitset_add(*members, object);
+}
+
 View *classes_view(const State *state, const Request *request, Task *task, GError **error)
 {
     Grouping grouping;
@@ -169,16 +179,11 @@ View *classes_view(const State *state, const Request *request, Task *task, GErro
                            : NULL;
     if (!tree)
         return NULL;
-    /* What cuts have freed is gone from the count; the dump's own garbage stays in it. */
-    if (state->cuts->len) {
-        if (!histogram->members &&
-            !(histogram->members = state_select(state, "reachable or not reachable", NULL, task, error)))
-            return NULL;
-        for (Object object = 0; object < state->heap->count; object++)
-            if (!graph_reachable(state->graph, object) && graph_reachable(&state->uncut->graph, object))
-                bitset_remove(histogram->members, object);
-    }
-    histogram->class_of = names_merge_classes(state->heap);
+    if (state->cuts->len)
+        leave_out_freed(state, &histogram->members);
+    histogram->class_of = pages_new(ClassId, state->heap->class_count);
+    for (ClassId id = 0; id < state->heap->class_count; id++)
+        histogram->class_of[id] = heap_merged_class(state->heap, id);
     histogram->classes = histogram_count(state->graph, histogram->class_of, histogram->members, tree, task);
     if (grouping == BY_CLASS) {
         view->rows = rows_new(view, rank(view, histogram->classes, NO_CLASS), fill_class, open_class);

@@ -9,6 +9,11 @@ static inline GArray *objects_new(void)
     return g_array_new(false, false, sizeof(Object));
 }
 
+static inline bool freed_by_cuts(const State *state, Object object)
+{
+    return !graph_reachable(state->graph, object) && graph_reachable(&state->uncut->graph, object);
+}
+
 /* Sorts Objects by what they retain, the most first. */
 void objects_sort(const Graph *graph, GArray *objects);
 

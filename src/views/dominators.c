@@ -25,26 +25,15 @@ typedef struct {
     Mass mass;
 } Owner;
 
-typedef struct {
-    const Tree *tree;
-    ClassId *merged;
-} Ownership;
-
-static void free_ownership(void *data)
-{
-    pages_free(((Ownership *)data)->merged);
-    g_free(data);
-}
-
 static const Tree *tree_of(const View *view)
 {
-    return ((const Ownership *)view->data)->tree;
+    return view->data;
 }
 
 static ClassId class_at(const View *view, uint32_t position)
 {
-    return ((const Ownership *)view->data)
-        ->merged[heap_class_id(view->state->heap, tree_object(tree_of(view), position))];
+    const Heap *heap = view->state->heap;
+    return heap_merged_class(heap, heap_class_id(heap, tree_object(tree_of(view), position)));
 }
 
 static Mass mass_at(const View *view, uint32_t position)
@@ -245,8 +234,7 @@ View *dominators_view(const State *state, const Request *request, Task *task, GE
                            : NULL;
     if (!tree)
         return NULL;
-    view->data = g_memdup2(&(Ownership){tree, names_merge_classes(state->heap)}, sizeof(Ownership));
-    view->free_data = free_ownership;
+    view->data = (void *)tree; /* the findings' own */
     view->nested = true;
     uint32_t position = request->object == NO_OBJECT ? 0 : tree_position(tree, request->object);
     if (position == tree->count) {

@@ -27,8 +27,7 @@ View *objects_view(const State *state, const Request *request, Task *task, GErro
     unsigned count = 0;
     for (Object object = 0; object < state->heap->count; object++)
         if ((!selected || bitset_has(selected, object)) &&
-            heap_role(state->heap, object) != ROLE_ROOT_GROUP &&
-            (graph_reachable(state->graph, object) || !graph_reachable(&state->uncut->graph, object)))
+            heap_role(state->heap, object) != ROLE_ROOT_GROUP && !freed_by_cuts(state, object))
             g_array_index(objects, Object, count++) = object;
     objects_sort(state->graph, g_array_set_size(objects, count));
     view->rows = object_rows(view, objects);

@@ -48,7 +48,7 @@ void view_free(View *view)
     if (!view)
         return;
     rows_free(view->rows);
-    if (view->data)
+    if (view->data && view->free_data)
         view->free_data(view->data);
     breakdown_free(view->breakdown);
     g_clear_pointer(&view->request.known, g_hash_table_unref);

@@ -165,6 +165,16 @@ test_a_dump_larger_than_the_limit_opens() {
     same "$(ls -A "$cache")" ""
 }
 
+test_a_series_larger_than_the_limit_is_compared() {
+    make-rawheap clean before
+    make-rawheap demo later
+    zip -q series.zip before later
+    heaptui diff series.zip --no-cache >expected
+    heaptui diff series.zip --cache-limit 1 >out
+    is_right out
+    same "$(ls -A "$cache")" ""
+}
+
 test_clearing_removes_only_what_was_made() {
     given_dump
     gzip dump

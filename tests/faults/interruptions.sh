@@ -94,9 +94,10 @@ test_the_cache_is_cleared_or_removed_meanwhile() {
     at_calls "flock rename" disturbed_by 'rm -rf .cache'
 }
 
-shrunk_to() {
-    cp whole dump
-    FAULT_RUN="truncate -s $1 dump" answers_or_refuses 'shrank|changed while|is empty' armed leaks --format json dump
+# changed_by COMMAND CAUSES
+changed_by() {
+    cp -p whole dump
+    FAULT_RUN=$1 answers_or_refuses "$2" armed leaks --format json dump
     cat err >>errors
     no_litter
 }
@@ -104,8 +105,23 @@ shrunk_to() {
 test_the_dump_shrinks_while_open() {
     given_dump
     cp dump whole
-    at_calls "mmap rename" shrunk_to 0
+    at_calls "mmap rename" changed_by 'truncate -s 0 dump' 'shrank|changed while|is empty'
     contains "$(cat errors)" "shrank"
+}
+
+test_the_dump_is_written_over_while_open() {
+    given_dump many-leaks 4000
+    make-rawheap no-leaks 4000 repaired
+    mv dump whole
+    touch -d yesterday whole
+    at_calls rename changed_by 'cp repaired dump' 'dump: changed while it was being read'
+    contains "$(cat errors)" "changed while"
+}
+
+test_the_dump_is_removed_while_open() {
+    given_dump
+    FAULT_CALL=write FAULT_AT=1 FAULT_RUN='rm dump' answers faulty-heaptui
+    [[ ! -e dump ]]
 }
 
 test_the_index_shrinks_while_open() {

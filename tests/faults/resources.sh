@@ -58,7 +58,8 @@ test_the_output_is_full_or_closed() {
         refuses "No space left" heaptui leaks --format $format dump --output /dev/full
         refuses "standard output: No space left" sh -c "heaptui leaks --format $format dump >/dev/full"
     done
-    rm -r .cache
+    refuses "No space left" sh -c 'heaptui --version >/dev/full'
+    refuses "No space left" sh -c 'heaptui cache clear >/dev/full'
     refuses "standard output" sh -c 'heaptui leaks dump >&-'
     answers heaptui
 }
