@@ -98,10 +98,10 @@ bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobMan
 
 /* For a job to ask and tell the user; they have the forms that a CaptureRequest takes. */
 void job_report(void *explorer, const char *line);
-int job_ask(void *explorer, const char *question, const char *const *choices);
+int job_ask(void *context, const char *question, const char *const *choices);
 
 /* places.c */
-void place_free(void *place);
+void place_free(void *item);
 
 /* Takes in what the last command changed: the state, the theme and the keys. */
 void explorer_take_session(Explorer *explorer);

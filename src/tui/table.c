@@ -150,6 +150,10 @@ static void draw_row(const Pane *pane, Position position, const Row *row, const 
         reached[i + 1] = text->len ? layout->left[i] + (int)text_width(text->str) + 1 : reached[i];
         g_ptr_array_add(texts, g_string_free(text, false));
     }
+    if (pane->follows && cursor == PAINTS) {
+        int indent = (int)strspn(texts->pdata[0], " ");
+        paint_fill(line.top, line.left + indent, line.width - indent, paint_of(pane, row, CELL_NAME), " ");
+    }
     for (int i = (int)view->columns->len - 1, limit = line.width; i >= 0; i--) {
         Cell cell = view_column(view, (size_t)i)->cell;
         int width = (int)text_width(texts->pdata[i]), left = layout->left[i];
