@@ -1,0 +1,69 @@
+/* Takes the place of base/pages.c and of the mapping of files. AddressSanitizer sees neither an overrun nor a
+ * leak of mapped memory, so here every block comes from malloc and has just the size that was asked for. */
+#include "base/mapping.h"
+#include "base/pages.h"
+#include "fuzz/wrap.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* No small input has a reason to ask for more. */
+enum { LARGEST_BLOCK = 256 << 20 };
+
+/* A block's size stands before it. That also keeps it off a page boundary, so store_finish cannot lay a file
+ * over malloc's memory. */
+enum { PREFACE = 16, ALIGNMENT = 2 * PREFACE };
+
+static size_t *preface_of(void *pages)
+{
+    return (size_t *)(void *)((uint8_t *)pages - PREFACE);
+}
+
+size_t pages_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *pages_alloc(size_t count, size_t item_size)
+{
+    size_t size;
+    void *block = NULL;
+    if (!g_size_checked_mul(&size, count, item_size) || size > LARGEST_BLOCK ||
+        posix_memalign(&block, ALIGNMENT, PREFACE + MAX(size, 1)) != 0)
+        g_error("a block of %zu items of %zu bytes was asked for", count, item_size);
+    *(size_t *)block = size;
+    return memset((uint8_t *)block + PREFACE, 0, size);
+}
+
+void *pages_resize(void *pages, size_t count, size_t item_size)
+{
+    void *resized = pages_alloc(count, item_size);
+    if (pages)
+        memcpy(resized, pages, MIN(*preface_of(pages), *preface_of(resized)));
+    pages_free(pages);
+    return resized;
+}
+
+void pages_free(void *pages)
+{
+    if (pages)
+        free(preface_of(pages));
+}
+
+WRAP(void, mapping_free, Mapping *mapping)
+{
+    if (mapping)
+        pages_free((void *)mapping->bytes.data);
+    g_free(mapping);
+}
+
+WRAP(Mapping *, mapping_open, const char *path, GError **error)
+{
+    Mapping *mapped = REAL(mapping_open)(path, error);
+    if (!mapped)
+        return NULL;
+    Mapping *copy = g_memdup2(mapped, sizeof *mapped);
+    copy->bytes.data = memcpy(pages_alloc(mapped->bytes.size, 1), mapped->bytes.data, mapped->bytes.size);
+    REAL(mapping_free)(mapped);
+    return copy;
+}
