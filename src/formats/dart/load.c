@@ -138,15 +138,15 @@ static void read_tail(Load *load, const Header *header)
     Builder *builder = load->builder;
     builder->facts.incomplete = true;
     if (load->dart.count < load->claimed_objects) {
-        builder_limit(builder,
-                      "Cut short: %s of its %s objects are missing, as are native sizes and identity hashes.",
-                      figure_count(load->claimed_objects - load->dart.count).text,
-                      figure_count(load->claimed_objects).text);
+        builder_warn(builder,
+                     "Cut short: %s of its %s objects are missing, as are native sizes and identity hashes.",
+                     figure_count(load->claimed_objects - load->dart.count).text,
+                     figure_count(load->claimed_objects).text);
         return;
     }
     uint64_t owned = read_external_sizes(load);
     if (load->cursor.overrun) {
-        builder_limit(builder, "Cut short: native sizes and identity hashes are missing.");
+        builder_warn(builder, "Cut short: native sizes and identity hashes are missing.");
         return;
     }
     if (cursor_left(&load->cursor))
@@ -155,7 +155,7 @@ static void read_tail(Load *load, const Header *header)
         builder_limit(builder, "It has no identity hashes, so a diff can compare only counts and sizes.");
     builder->facts.incomplete = load->cursor.overrun;
     if (load->cursor.overrun)
-        builder_limit(builder, "Cut short: identity hashes are missing.");
+        builder_warn(builder, "Cut short: identity hashes are missing.");
     if (header->external > owned)
         builder_limit(builder,
                       "Another %s of native memory has no owner in the file, such as NativeFinalizer's.",

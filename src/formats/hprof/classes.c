@@ -1,6 +1,8 @@
 /* Turns class records into layouts, each after its superclass's, under the names that a mapping restores. */
 #include "formats/hprof/load.h"
 
+#include "formats/java_names.h"
+
 /* Marks in Maker.numbers. */
 enum { UNMADE = 0, BEING_MADE = UINT32_MAX };
 
@@ -75,11 +77,6 @@ static void push_slot(Maker *maker, Slot slot, SlotId *first, SlotId *first_refe
     g_array_append_val(maker->slots, slot);
 }
 
-static bool is_lambda(const char *class)
-{
-    return (strstr(class, "$$Lambda") || strstr(class, "$$ExternalSyntheticLambda")) && !strchr(class, '[');
-}
-
 static bool is_made_up(const char *field)
 {
     return field[0] == '<' || g_str_has_prefix(field, "$class") || g_str_equal(field, "$staticOverhead") ||
@@ -97,8 +94,7 @@ static Slot make_slot(Maker *maker, const NewClass *class, Bytes entry, bool of_
     if (is_made_up(name)) {
         slot.link = LINK_INTERNAL;
         slot.marks = REF_POOR;
-    } else if (of_instance && (is_lambda(class->name) || g_str_has_prefix(name, "this$") ||
-                               g_str_has_prefix(name, "val$"))) {
+    } else if (of_instance && java_is_captured(class->name, name)) {
         slot.link = LINK_VARIABLE; /* the compiler's, which no code can clear */
     }
     return slot;
@@ -151,13 +147,13 @@ static uint32_t finish_class(Maker *maker, NewClass *new, ClassId super)
     Layout *layout = &new->layout;
     if (g_str_has_suffix(new->name, "[]"))
         layout->role = ROLE_ARRAY;
-    else if (is_lambda(new->name))
+    else if (java_is_lambda(new->name))
         layout->role = ROLE_FUNCTION;
     Class class = {.name = new->loaded.name,
                    .super = super,
                    .tag = maker->layouts->len,
                    .role = layout->role,
-                   .origin = known_origin(new->name),
+                   .origin = java_origin(new->name),
                    .lasting = (layout->traits & TRAIT_LASTING) != 0};
     new->loaded.instances = new->loaded.lasting = builder_class(load->builder, class);
     class.lasting = true;

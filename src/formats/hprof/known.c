@@ -190,17 +190,3 @@ void known_class_apply(const char *class, Layout *layout, Slot *slots, SlotId fi
         }
     }
 }
-
-Origin known_origin(const char *class)
-{
-    static const char *const packages[] = {"java.",    "javax.",    "jdk.",         "sun.",    "com.sun.",
-                                           "android.", "androidx.", "com.android.", "dalvik.", "libcore.",
-                                           "kotlin.",  "kotlinx.",  "scala."};
-    for (size_t i = 0; i < G_N_ELEMENTS(packages); i++)
-        if (g_str_has_prefix(class, packages[i]))
-            return ORIGIN_FRAMEWORK;
-    for (unsigned type = TYPE_BOOLEAN; type < TYPE_COUNT; type++)
-        if (g_str_has_prefix(class, type_name(type)) && class[strlen(type_name(type))] == '[')
-            return ORIGIN_FRAMEWORK;
-    return ORIGIN_APP;
-}

@@ -41,7 +41,7 @@ static void note_origin(Load *load)
     if (load->proguard && load->renamed_classes)
         builder_note(builder, "Mapping", "%s classes renamed", figure_count(load->renamed_classes).text);
     else if (load->proguard)
-        builder_limit(builder, "The mapping renames no class of this dump: it may be of another build.");
+        builder_warn(builder, "The mapping renames no class of this dump: it may be of another build.");
 }
 
 static void note_losses(Load *load, bool cut_short, size_t repeats)
@@ -53,18 +53,18 @@ static void note_losses(Load *load, bool cut_short, size_t repeats)
                    !(cut_short && load->first_damage >= (uint64_t)(last.data - load->java.file.data));
     builder->facts.incomplete = cut_short || damaged || load->misfits > 0;
     if (cut_short)
-        builder_limit(builder,
-                      "The dump is cut short: objects and roots are missing, so live objects may look "
-                      "unreachable.");
+        builder_warn(builder,
+                     "The dump is cut short: objects and roots are missing, so live objects may look "
+                     "unreachable.");
     if (damaged)
-        builder_limit(builder,
-                      "%s segment%s could not be read to the end; the first bad record is at byte %s.",
-                      figure_count(load->damaged_segments).text, plural(load->damaged_segments),
-                      figure_count(load->first_damage).text);
+        builder_warn(builder,
+                     "%s segment%s could not be read to the end; the first bad record is at byte %s.",
+                     figure_count(load->damaged_segments).text, plural(load->damaged_segments),
+                     figure_count(load->first_damage).text);
     if (load->misfits)
-        builder_limit(builder,
-                      "The class of %s object%s is missing or does not fit, so some fields are unknown.",
-                      figure_count(load->misfits).text, plural(load->misfits));
+        builder_warn(builder,
+                     "The class of %s object%s is missing or does not fit, so some fields are unknown.",
+                     figure_count(load->misfits).text, plural(load->misfits));
     if (repeats)
         builder_limit(builder, "%s id%s came more than once; references lead to the first object.",
                       figure_count(repeats).text, plural(repeats));

@@ -69,7 +69,6 @@ uint32_t class_named(const Load *load, const char *name);
 /* known.c: applies what is known of a library class to its layout, which has inherited the superclass's. Its
  * own slots are those from `first_own` up to layout->fields. */
 void known_class_apply(const char *class, Layout *layout, Slot *slots, SlotId first_own, const char *names);
-Origin known_origin(const char *class);
 
 /* sizes.c */
 void hprof_find_sizes(Load *load);

@@ -196,8 +196,8 @@ static void describe_limits(const HeapGraph *graph)
 {
     Builder *builder = graph->builder;
     if (graph->load->dump->has_gap)
-        builder_limit(builder,
-                      "After a lost packet ids are wrong, so references may lead to the wrong objects.");
+        builder_warn(builder,
+                     "After a lost packet ids are wrong, so references may lead to the wrong objects.");
     if (graph->field_table.count == 0 && builder->facts.incomplete)
         builder_limit(builder, "Field names are missing, so weak references count as strong and native sizes "
                                "are unknown.");
@@ -207,8 +207,8 @@ static void describe_limits(const HeapGraph *graph)
         builder_limit(builder, "References to objects that the dump lacks: %s.",
                       figure_count(graph->missing_targets).text);
     if (graph->malformed_objects)
-        builder_limit(builder, "Objects whose records are malformed: %s.",
-                      figure_count(graph->malformed_objects).text);
+        builder_warn(builder, "Objects whose records are malformed: %s.",
+                     figure_count(graph->malformed_objects).text);
     if (graph->repeated_ids)
         builder_limit(builder, "Objects that have the id of an earlier one, and so no retainers: %s.",
                       figure_count(graph->repeated_ids).text);

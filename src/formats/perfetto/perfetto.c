@@ -10,17 +10,17 @@ static void describe_trace(const TraceLoad *load)
     const TraceDump *dump = load->dump;
     builder->facts.incomplete = dump->has_gap || !dump->has_end;
     if (dump->has_gap)
-        builder_limit(builder,
-                      "Incomplete: some of this dump's packets were lost; record with a larger buffer.");
+        builder_warn(builder,
+                     "Incomplete: some of this dump's packets were lost; record with a larger buffer.");
     if (!dump->has_end)
-        builder_limit(builder, "Cut short: the end of this dump is missing%s.",
-                      load->trace->cut_short ? "" : "; record for longer, or with a larger buffer");
+        builder_warn(builder, "Cut short: the end of this dump is missing%s.",
+                     load->trace->cut_short ? "" : "; record for longer, or with a larger buffer");
     else if (load->trace->cut_short)
-        builder_limit(builder,
-                      "The trace is cut short after this dump, so later dumps and names may be missing.");
+        builder_warn(builder,
+                     "The trace is cut short after this dump, so later dumps and names may be missing.");
     if (load->trace->damaged)
-        builder_limit(builder, "%s damaged packet%s could not be read.",
-                      figure_count(load->trace->damaged).text, plural(load->trace->damaged));
+        builder_warn(builder, "%s damaged packet%s could not be read.",
+                     figure_count(load->trace->damaged).text, plural(load->trace->damaged));
 }
 
 static bool load_dump(Builder *builder, const Trace *trace, const LoadOptions *options, Task *task,

@@ -154,12 +154,12 @@ static void describe(const Sampling *sampling)
     if (sampling->lacks_counts)
         builder_limit(builder, "This release's counts at the peak are unsound, and are left out.");
     if (sampling->lacks_stacks)
-        builder_limit(builder, "Some call stacks are missing from the trace.");
+        builder_warn(builder, "Some call stacks are missing from the trace.");
     builder->facts.incomplete |= sampling->lacks_stacks;
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
         builder->facts.incomplete |= sampling->troubled[i];
         if (sampling->troubled[i])
-            builder_limit(builder, "%s", troubles[i].limit);
+            builder_warn(builder, "%s", troubles[i].limit);
     }
 }
 

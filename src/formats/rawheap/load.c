@@ -207,10 +207,10 @@ static void describe_limits(const Load *load, const Survey *survey, size_t repea
         builder->facts.has |= HAS_LASTING_IDS;
     uint64_t missing = survey->without_data + container->claimed_objects - container->objects;
     if (container->cut_short && missing)
-        builder_limit(builder, "Cut short: the contents and references of %s of its %s objects are missing.",
-                      figure_count(missing).text, figure_count(container->claimed_objects).text);
+        builder_warn(builder, "Cut short: the contents and references of %s of its %s objects are missing.",
+                     figure_count(missing).text, figure_count(container->claimed_objects).text);
     else if (container->cut_short)
-        builder_limit(builder, "Cut short: the end of the file is missing.");
+        builder_warn(builder, "Cut short: the end of the file is missing.");
     if (container->version == 2)
         builder_limit(builder, "A 2.0.0 rawheap has no property names, values or weak references.");
     else if (!(builder->facts.has & HAS_FIELD_NAMES))
@@ -222,10 +222,10 @@ static void describe_limits(const Load *load, const Survey *survey, size_t repea
     if (container->group_count < ROOT_GROUPS)
         builder_limit(builder, "This release does not tell all kinds of root apart.");
     if (survey->cross_references)
-        builder_limit(builder,
-                      "This is the dynamic half of a hybrid app's heap: %s objects stand for the static "
-                      "runtime's, whose references are in the static_jsheap file.",
-                      figure_count(survey->cross_references).text);
+        builder_warn(builder,
+                     "This is the dynamic half of a hybrid app's heap: %s objects stand for the static "
+                     "runtime's, whose references are in the static_jsheap file.",
+                     figure_count(survey->cross_references).text);
     if (repeats)
         builder_limit(builder,
                       "%s objects share an address with another, so some references lead to the wrong one.",

@@ -118,9 +118,9 @@ static void report_choice(Load *load, const Choice *choice)
     Builder *builder = load->builder;
     size_t tolerated = choice->release ? 0 : MIN(load->raw.count, SAMPLE) / 50;
     if (choice->violations > tolerated) {
-        builder_limit(builder, "%s, so types may be wrong. Give the device's metadata.json with --metadata.",
-                      choice->release ? "The dump has no usable metadata and no known release fits it"
-                                      : "The metadata does not fit the dump");
+        builder_warn(builder, "%s, so types may be wrong. Give the device's metadata.json with --metadata.",
+                     choice->release ? "The dump has no usable metadata and no known release fits it"
+                                     : "The metadata does not fit the dump");
         builder->facts.incomplete = true;
     } else if (choice->release) {
         builder_limit(builder, "The dump has no usable metadata; that of release %s fits it and was used.",

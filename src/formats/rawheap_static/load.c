@@ -228,8 +228,8 @@ static void add_roots(const Load *load)
         builder_note(builder, "Cross references", "%s from the dynamic half, shown as roots; %s to it",
                      figure_count(roots.held).text, figure_count(roots.holding).text);
     if (roots.held || roots.holding || load->records.hybrid)
-        builder_limit(builder, "This is the static half of a hybrid pair. The dynamic objects are in the "
-                               "jsheap-PID-TID-MILLIS.rawheap with the same PID and MILLIS.");
+        builder_warn(builder, "This is the static half of a hybrid pair. The dynamic objects are in the "
+                              "jsheap-PID-TID-MILLIS.rawheap with the same PID and MILLIS.");
 }
 
 static void describe(const Load *load)
@@ -249,10 +249,10 @@ static void describe(const Load *load)
     if (date)
         builder_note(builder, "Taken", "%s", date);
     if (load->records.cut_short)
-        builder_limit(builder, "Cut short: %s.",
-                      load->dump.name_count
-                          ? "the end of the file is missing"
-                          : "the end of the file is missing, and with it the classes' fields");
+        builder_warn(builder, "Cut short: %s.",
+                     load->dump.name_count
+                         ? "the end of the file is missing"
+                         : "the end of the file is missing, and with it the classes' fields");
     builder_limit(builder, "A static rawheap has no kinds of root, native sizes or source positions.");
 }
 
