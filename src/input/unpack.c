@@ -37,6 +37,7 @@ typedef struct Stream {
     bool start_pending;
     Bytes block; /* waits behind a hole of a sparse member */
     uint64_t offset, block_offset;
+    uint64_t claimed_size; /* by its archive; 0 if that does not say */
     bool at_end, cut_short;
     bool ran_dry;               /* its reader asked for more than there is */
     uint8_t last[GZIP_TRAILER]; /* the last bytes that its reader got */
@@ -206,7 +207,7 @@ static void keep(Stream *stream, ItemKind kind, const char *name)
     g_autoptr(Spool) spool = spool_new(walk->result->cache, &walk->error);
     for (Bytes bytes; (bytes = stream_read(stream)).size;) {
         walk->kept += bytes.size;
-        if (walk->kept > walk->result->most_bytes)
+        if (MAX(walk->kept, stream->claimed_size) > walk->result->most_bytes)
             error_set(&walk->error, "unpacks to more than the limit of %s; unpack it yourself to open it",
                       figure_size(walk->result->most_bytes).text);
         else
@@ -267,7 +268,10 @@ static void explore_members(struct archive *archive, Stream *source, const char 
         if (archive_entry_filetype(entry) != AE_IFREG)
             continue;
         g_autofree char *path = raw ? g_strdup(name) : member_name(name, entry, archive_file_count(archive));
-        Stream member = {.walk = walk, .outer = source, .archive = archive};
+        Stream member = {.walk = walk,
+                         .outer = source,
+                         .archive = archive,
+                         .claimed_size = (uint64_t)MAX(archive_entry_size(entry), 0)};
         explore(&member, path, nesting);
         if (raw)
             return;

@@ -34,7 +34,7 @@ static void decode_name_cache(const char *path, const Symbols *symbols)
 /* The same text is offered as both kinds, and may pass for both. */
 void fuzz_symbols(Bytes input)
 {
-    const char *path = harness_file(input);
+    const char *path = memory_file(input);
     g_autoptr(Session) session = harness_session_on(SAMPLE_RAWHEAP);
     for (SymbolsKind kind = SYMBOLS_SOURCE_MAP; kind <= SYMBOLS_NAME_CACHE; kind++) {
         Symbols *more = symbols_add(session->symbols, kind, path, session->task, NULL);
@@ -52,7 +52,7 @@ void fuzz_symbols(Bytes input)
 void fuzz_mapping(Bytes input)
 {
     static const Sample samples[] = {SAMPLE_HPROF, SAMPLE_PERFETTO};
-    const char *path = harness_file(input);
+    const char *path = memory_file(input);
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
         g_autoptr(Session) session = harness_session();
         session->settings.mappings[0] = path;
@@ -64,7 +64,7 @@ void fuzz_mapping(Bytes input)
 
 void fuzz_leak_list(Bytes input)
 {
-    const char *path = harness_file(input);
+    const char *path = memory_file(input);
     leak_list_recognise(path);
     g_free(leak_list_peek_checksum(path));
     g_autoptr(Session) session = harness_session_on(SAMPLE_RAWHEAP);

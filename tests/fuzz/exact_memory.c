@@ -10,9 +10,8 @@
 /* No small input has a reason to ask for more. */
 enum { LARGEST_BLOCK = 256 << 20 };
 
-/* A block's size stands before it. That also keeps it off a page boundary, so store_finish cannot lay a file
- * over malloc's memory. */
-enum { PREFACE = 16, ALIGNMENT = 2 * PREFACE };
+/* A block's size stands before it. */
+enum { PREFACE = 16 };
 
 static size_t *preface_of(void *pages)
 {
@@ -29,10 +28,10 @@ void *pages_alloc(size_t count, size_t item_size)
     size_t size;
     void *block = NULL;
     if (!g_size_checked_mul(&size, count, item_size) || size > LARGEST_BLOCK ||
-        posix_memalign(&block, ALIGNMENT, PREFACE + MAX(size, 1)) != 0)
+        !(block = calloc(1, PREFACE + MAX(size, 1))))
         g_error("a block of %zu items of %zu bytes was asked for", count, item_size);
     *(size_t *)block = size;
-    return memset((uint8_t *)block + PREFACE, 0, size);
+    return (uint8_t *)block + PREFACE;
 }
 
 void *pages_resize(void *pages, size_t count, size_t item_size)

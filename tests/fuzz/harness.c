@@ -9,6 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* On average: of a larger heap, only some inputs ask about every object. */
+enum { OBJECTS_ASKED_ABOUT = 100 };
+
 enum { STOPS_IN_SHORT_TOUR = 3, PRINTED_ROWS = 12, PRINTED_INNER_ROWS = 4 };
 
 /* @any is an object chosen by the input. Each stop has a session of its own. */
@@ -46,7 +49,6 @@ static const char *const tour[] = {
 static Task task = {.threads = 1};
 static Session *configured;
 static FILE *nowhere;
-static int memory_file;
 static bool is_thorough;
 static uint64_t choices;
 
@@ -56,9 +58,8 @@ void harness_prepare(bool thorough)
     g_setenv("XDG_CONFIG_HOME", scratch_path("config"), true);
     g_setenv("XDG_CACHE_HOME", scratch_path("cache"), true);
     nowhere = fopen("/dev/null", "w");
-    memory_file = memfd_create("input", MFD_CLOEXEC);
     configured = session_new(&task);
-    if (!nowhere || memory_file < 0 || !config_load(configured, NULL, NULL))
+    if (!nowhere || !config_load(configured, NULL, NULL))
         g_error("cannot set up the harness");
 }
 
@@ -71,16 +72,6 @@ static size_t choose(size_t count)
 {
     choices = choices * UINT64_C(6364136223846793005) + 1;
     return (choices >> 33) % count;
-}
-
-const char *harness_file(Bytes bytes)
-{
-    static char path[32];
-    if (pwrite(memory_file, bytes.data, bytes.size, 0) != (ssize_t)bytes.size ||
-        ftruncate(memory_file, (off_t)bytes.size) != 0)
-        g_error("cannot write the input");
-    g_snprintf(path, sizeof path, "/proc/self/fd/%d", memory_file);
-    return path;
 }
 
 Session *harness_session(void)
@@ -136,7 +127,12 @@ static void print_to_nowhere(const Listing *listing)
 {
     for (size_t round = 0; round < (is_thorough ? FORMAT_FOLDED + 1 : 1); round++) {
         Format format = (Format)(is_thorough ? round : choose(FORMAT_FOLDED + 1));
-        Printer printer = {nowhere, format, PRINTED_ROWS, PRINTED_INNER_ROWS, choose(2), &task};
+        Printer printer = {.file = nowhere,
+                           .format = format,
+                           .limit = PRINTED_ROWS,
+                           .inner_limit = PRINTED_INNER_ROWS,
+                           .ascii = choose(2),
+                           .task = &task};
         if (format != FORMAT_FOLDED || listing->view->breakdown)
             print_listing(&printer, listing);
     }
@@ -205,7 +201,9 @@ static void take_whole_tour(Session *session)
 
 void harness_tour(Session *session)
 {
-    exercise_reader(session->state->heap);
+    const Heap *heap = session->state->heap;
+    if (choose(heap->count / OBJECTS_ASKED_ABOUT + 1) == 0 || is_thorough)
+        exercise_reader(heap);
     /* The stops and their objects are the same in a replay as they were for the fuzzer. */
     bool thorough = is_thorough;
     is_thorough = false;

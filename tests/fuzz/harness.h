@@ -10,9 +10,6 @@ void harness_prepare(bool thorough);
 /* Seeds the choice of views and of output formats. */
 void harness_choose(uint64_t seed);
 
-/* The path of a file that holds these bytes until the next call. */
-const char *harness_file(Bytes bytes);
-
 /* A session with the built-in leak rules, one thread and no cache. */
 Session *harness_session(void);
 

@@ -7,6 +7,7 @@
 #include "support/support.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
 typedef struct {
     uint8_t column; /* among those of all the sample's stores */
@@ -148,9 +149,12 @@ static void try_file(void)
     static char *path, *sound;
     static size_t size;
     if (!path) {
-        g_autoptr(Store) store = store_new(scratch_path(""), key);
-        store_put_copy(store, "text", text, sizeof text);
-        store_finish(store);
+        /* Saving lays the file over the column, which must therefore be a true page, and is never freed. */
+        static Store *volatile saved;
+        void *page = mmap(NULL, sizeof text, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        saved = store_new(scratch_path(""), key);
+        store_put(saved, "text", memcpy(page, text, sizeof text), sizeof text);
+        store_finish(saved);
         path = cache_path(scratch_path(""), key, CACHE_INDEX);
         g_file_get_contents(path, &sound, &size, NULL);
     }
@@ -158,6 +162,7 @@ static void try_file(void)
     inflict_all(0, 1, file);
     g_autofree char *seal = cache_path(scratch_path(""), key, CACHE_SEAL);
     remove(seal);
+    remove(path);
     g_file_set_contents_full(path, file->len ? file->data : "", file->len, G_FILE_SET_CONTENTS_NONE, 0600,
                              NULL);
     g_autoptr(Store) store = store_open(scratch_path(""), key);

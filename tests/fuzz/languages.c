@@ -48,7 +48,7 @@ void fuzz_command(Bytes input)
 
 void fuzz_config(Bytes input)
 {
-    const char *path = harness_file(input);
+    const char *path = memory_file(input);
     g_autoptr(Session) session = harness_session();
     g_ptr_array_set_size(session->rules, 0);
     theme_load(&session->theme, path, NULL);

@@ -12,7 +12,7 @@ libfuzztargets_a_SOURCES = \
 	tests/fuzz/wrap.h
 
 # The functions that the harness stands in front of; see wrap.h.
-FUZZ_WRAPS = -Wl,--wrap=mapping_open,--wrap=mapping_free,--wrap=setting_apply \
+FUZZ_WRAPS = -Wl,--wrap=mapping_open,--wrap=mapping_free,--wrap=release_metadata,--wrap=setting_apply \
 	-Wl,--wrap=store_new,--wrap=store_open,--wrap=store_put,--wrap=store_put_copy
 
 TEST_TOOLS += tests/fuzz/replay
@@ -25,8 +25,11 @@ tests_fuzz_fuzzer_SOURCES = tests/fuzz/fuzzer.c tests/fuzz/exact_memory.c
 tests_fuzz_fuzzer_LDADD = $(tests_fuzz_replay_LDADD)
 tests_fuzz_fuzzer_LDFLAGS = $(tests_fuzz_replay_LDFLAGS) -fsanitize=fuzzer
 
+UNIT_TESTS += tests/fuzz/limits
+tests_fuzz_limits_LDADD = libfuzztargets.a $(LDADD)
+
 SCRIPT_TESTS += tests/fuzz/replay.sh
-EXTRA_DIST += tests/fuzz/make-seeds tests/fuzz/run tests/fuzz/seeds
+EXTRA_DIST += tests/fuzz/cases tests/fuzz/make-seeds tests/fuzz/run tests/fuzz/seeds
 
 # `make fuzz FUZZ_SECONDS=600 FUZZ_TARGETS='hprof index'` builds the fuzzer in a folder of its own, and runs it.
 FUZZ_SECONDS = 60

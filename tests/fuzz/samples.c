@@ -8,6 +8,9 @@
 #include "support/static_writer.h"
 #include "support/support.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 enum { OBJECTS = 10 };
 
 static const char *save_text(const char *name, GString *text)
@@ -62,4 +65,16 @@ const char *sample_path(Sample sample)
     if (!paths[sample])
         paths[sample] = write_sample(sample);
     return paths[sample];
+}
+
+const char *memory_file(Bytes bytes)
+{
+    static int descriptor;
+    static char path[32];
+    if (!*path)
+        g_snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor = memfd_create("input", MFD_CLOEXEC));
+    if (pwrite(descriptor, bytes.data, bytes.size, 0) != (ssize_t)bytes.size ||
+        ftruncate(descriptor, (off_t)bytes.size) != 0)
+        g_error("cannot write the input");
+    return path;
 }

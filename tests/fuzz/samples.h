@@ -1,6 +1,8 @@
-/* Small, sound dumps, for the targets whose input is something else. */
+/* Files to work on: small, sound dumps, and the input itself. */
 #ifndef HEAPTUI_TESTS_FUZZ_SAMPLES_H
 #define HEAPTUI_TESTS_FUZZ_SAMPLES_H
+
+#include "base/bytes.h"
 
 typedef enum {
     SAMPLE_RAWHEAP,
@@ -15,5 +17,8 @@ typedef enum {
 
 /* Writes the file on first use. */
 const char *sample_path(Sample sample);
+
+/* The path of a file in memory that holds these bytes until the next call. */
+const char *memory_file(Bytes bytes);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "formats/formats.h"
 #include "fuzz/harness.h"
+#include "fuzz/wrap.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -28,6 +29,16 @@ static const Target targets[] = {
     {"mapping", fuzz_mapping},
     {"leak-list", fuzz_leak_list},
 };
+
+/* Reading the built-in metadata again for each input would take most of a run's time. */
+WRAP(json_t *, release_metadata, size_t release)
+{
+    static json_t *known[32];
+    g_assert(release < G_N_ELEMENTS(known));
+    if (!known[release])
+        known[release] = REAL(release_metadata)(release);
+    return json_incref(known[release]);
+}
 
 static void on_overtime(int number)
 {
@@ -57,7 +68,7 @@ static void fuzz_dump(const Reader *reader, Bytes input)
 {
     if (formats_recognise(input) != reader)
         return;
-    const char *path = harness_file(input);
+    const char *path = memory_file(input);
     for (unsigned dump = 0, dumps = 1; dump < MIN(dumps, MOST_DUMPS); dump++) {
         g_autoptr(Session) session = harness_session();
         if (!harness_open(session, path, dump, NULL))

@@ -203,7 +203,7 @@ static void list_profile_packet(Listing *listing, Sequence *sequence, size_t num
         sequence->has_gap = false;
     }
     ProtoList list = proto_list(profile, PROFILE_DUMPS);
-    while (proto_next_bytes(&list, &samples))
+    while (listing->dumps->len <= CATALOG_MOST_DUMPS && proto_next_bytes(&list, &samples))
         list_samples(listing, sequence, number, samples);
     uint64_t index = proto_number(profile, PROFILE_INDEX);
     /* In traces that were joined end to end, the count starts again. */
@@ -234,7 +234,8 @@ GPtrArray *catalog_list(const Trace *trace, Task *task)
     clocks_read(&listing.clocks, trace);
     task_begin(task, "Listing dumps", count);
     task_for(task, count, 4, read_graph_headers, &listing);
-    for (size_t number = 0; number < count && !task_cancelled(task); number++) {
+    for (size_t number = 0;
+         number < count && listing.dumps->len <= CATALOG_MOST_DUMPS && !task_cancelled(task); number++) {
         const Packet *packet = trace_packet(trace, number);
         if (packet->kind != PACKET_GRAPH && packet->kind != PACKET_PROFILE)
             continue;

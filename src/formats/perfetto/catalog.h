@@ -23,7 +23,10 @@ typedef struct {
     bool has_gap, has_end;
 } TraceDump;
 
-/* TraceDumps by process, then by time. */
+/* A dump every second for a day stays below this. */
+enum { CATALOG_MOST_DUMPS = 100000 };
+
+/* TraceDumps by process, then by time. The list stops once it is past the limit. */
 GPtrArray *catalog_list(const Trace *trace, Task *task);
 
 /* "PROCESS (pid N) WHAT · TIME" for each dump; NULL-ended. Those of one series differ only in the time. */

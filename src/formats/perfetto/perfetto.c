@@ -29,6 +29,9 @@ static bool load_dump(Builder *builder, const Trace *trace, const LoadOptions *o
     g_autoptr(GPtrArray) dumps = catalog_list(trace, task);
     if (!task_check(task, error))
         return false;
+    if (dumps->len > CATALOG_MOST_DUMPS)
+        return failure(error, "has more heap dumps than the limit of %s",
+                       figure_count(CATALOG_MOST_DUMPS).text);
     if (dumps->len == 0 && (trace->cut_short || trace->damaged))
         return failure(error, "is a Perfetto trace that is %s before its first heap dump",
                        trace->cut_short ? "cut short" : "damaged");

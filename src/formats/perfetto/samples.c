@@ -10,6 +10,10 @@ enum { STACK_FRAMES = 2 };
 /* Real stacks have a few hundred frames. The rest of a deeper one is left out, but not its samples. */
 enum { DEEPEST_STACK = 10000 };
 
+/* A frame that no other stack has takes bytes of the file even when compressed, and is a few calls with those
+ * that are inlined in it. */
+enum { CALLS_ALLOWANCE = 1 << 18, CALLS_PER_BYTE = 8 };
+
 /* Fields of ProcessHeapSamples by which the profiler reports that it failed. */
 static const struct {
     unsigned field;
@@ -36,6 +40,7 @@ typedef struct {
     Frames *frames;
     Interner *steps; /* numbers the calls */
     GArray *calls;
+    uint64_t most_calls;
     GHashTable *leaves; /* from a Callstack's data to its innermost call */
 
     Weight allocated;
@@ -50,6 +55,11 @@ static uint32_t find_call(Sampling *sampling, uint32_t caller, NameId name)
     if (call == sampling->calls->len)
         g_array_append_vals(sampling->calls, &(Call){.caller = caller, .name = name}, 1);
     return call;
+}
+
+static bool has_too_many_calls(const Sampling *sampling)
+{
+    return sampling->calls->len > sampling->most_calls;
 }
 
 static uint32_t find_unknown_call(Sampling *sampling, uint32_t caller)
@@ -118,8 +128,9 @@ static void add_part(Sampling *sampling, Bytes part)
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
         sampling->troubled[i] |= proto_number(part, troubles[i].field) != 0;
     Bytes sample;
-    for (ProtoList list = proto_list(part, DUMP_SAMPLES);
-         !task_cancelled(sampling->load->task) && proto_next_bytes(&list, &sample);) {
+    for (ProtoList list = proto_list(part, DUMP_SAMPLES); !task_cancelled(sampling->load->task) &&
+                                                          !has_too_many_calls(sampling) &&
+                                                          proto_next_bytes(&list, &sample);) {
         Weight weight = weigh_sample(sampling, sample, sound_peak_count);
         if (weight.bytes == 0 && weight.count == 0)
             continue;
@@ -167,8 +178,12 @@ bool samples_load(const TraceLoad *load, GError **error)
 {
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(Call));
     g_autoptr(GHashTable) leaves = g_hash_table_new(NULL, NULL);
-    Sampling sampling = {
-        .load = load, .frames = frames_new(load), .steps = interner_new(), .calls = calls, .leaves = leaves};
+    Sampling sampling = {.load = load,
+                         .frames = frames_new(load),
+                         .steps = interner_new(),
+                         .calls = calls,
+                         .leaves = leaves,
+                         .most_calls = CALLS_ALLOWANCE + load->trace->file_size * CALLS_PER_BYTE};
     task_begin(load->task, "Reading samples", load->dump->parts->len);
     for (size_t i = 0; i < load->dump->parts->len; i++) {
         add_part(&sampling, dump_part(load->dump, i)->bytes);
@@ -179,5 +194,8 @@ bool samples_load(const TraceLoad *load, GError **error)
     describe(&sampling);
     frames_free(sampling.frames);
     interner_free(sampling.steps);
+    if (has_too_many_calls(&sampling))
+        return failure(error, "is corrupt: its stacks make more than %s calls, over %d for each of its bytes",
+                       figure_count(sampling.most_calls).text, CALLS_PER_BYTE);
     return task_check(load->task, error);
 }

@@ -10,8 +10,9 @@ enum { TRACE_PACKET = 1 };
 enum { TIMESTAMP = 8, SEQUENCE = 10, INTERNED = 12, FLAGS = 13, STATE_CLEARED = 41, CLOCK = 58 };
 enum { FLAG_STATE_CLEARED = 1 };
 
-/* All compressed packets together may unpack to this much. Heap graphs shrink to about a quarter. */
-enum { UNPACKED_ALLOWANCE = 16 << 20, UNPACKED_PER_BYTE = 100 };
+/* All compressed packets together may unpack to this much. Heap graphs shrink to about a quarter. Two
+ * unpacked bytes can make an object or a packet that takes a hundred in memory, so the allowance is small. */
+enum { UNPACKED_ALLOWANCE = 1 << 20, UNPACKED_PER_BYTE = 100 };
 
 static bool is_compressed(PacketKind kind)
 {
@@ -207,7 +208,7 @@ bool trace_read(Trace *trace, Bytes file, Task *task, GError **error)
 {
     g_autoptr(GArray) packets = g_array_new(false, false, sizeof(Packet));
     g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(Block));
-    Trace outer = {.packets = packets};
+    Trace outer = {.packets = packets, .file_size = file.size};
     task_begin(task, "Reading packets", 0);
     split(&outer, file, task);
     for (size_t i = 0; i < packets->len; i++)

@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     GArray *packets;
     GPtrArray *buffers; /* in which unpacked packets lie */
+    uint64_t file_size;
     bool cut_short;
     uint64_t damaged; /* packets that could not be read */
 } Trace;

@@ -148,7 +148,10 @@ static bool read_indexed(Container *container, Bytes body, Bytes index, GError *
         size += last ? (limit - start - size) / WRAP * WRAP : 0;
         if (!read_objects(container, body, start, start + size, error))
             return false;
-        start += (uint32_t)(bytes_le32(index, at + 8) - start);
+        uint32_t step = (uint32_t)(bytes_le32(index, at + 8) - start);
+        if (!last && step < size)
+            return failure(error, "is corrupt: its object sections overlap");
+        start += step;
         if (!last && start > limit)
             return failure(error, "is corrupt: its index points outside the file");
     }

@@ -340,7 +340,8 @@ Plan *plan_new(const Heap *heap, const Adjacency *refs, Task *task)
 
 void plan_free(Plan *plan)
 {
-    for (Part *part = plan->parts; part < plan->parts + plan->part_count && part->names; part++) {
+    for (size_t i = 0; i < plan->part_count && plan->parts[i].names; i++) {
+        Part *part = &plan->parts[i];
         pages_free(part->edges);
         g_ptr_array_unref(part->names);
         g_string_free(part->texts, true);
