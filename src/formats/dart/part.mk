@@ -12,6 +12,7 @@ libheaptui_a_SOURCES += \
 	src/formats/dart/record.h \
 	src/formats/storage.c \
 	src/formats/storage.h \
+	src/formats/utf16.h \
 	src/formats/waypoints.c \
 	src/formats/waypoints.h
 EMBEDDED += config/flutter.rules

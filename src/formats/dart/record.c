@@ -1,6 +1,6 @@
 #include "formats/dart/record.h"
 
-enum { REPLACEMENT = 0xfffd };
+#include "formats/utf16.h"
 
 const char *const dart_positions[NAMED_POSITIONS] = {"$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9"};
 
@@ -98,26 +98,14 @@ Value dart_slot_value(const Dart *dart, const Record *record, uint64_t slot)
     return value;
 }
 
-static bool is_surrogate(gunichar unit, gunichar half)
-{
-    return (unit & 0xfc00) == half;
-}
-
 static void append_utf16(const Record *record, size_t end, GString *out)
 {
-    enum { HIGH = 0xd800, LOW = 0xdc00 };
     bool cut = record->number > record->text.size / 2;
-    for (size_t at = 0; at < record->text.size && out->len <= end; at += 2) {
-        gunichar unit = bytes_le16(record->text, at), next = bytes_le16(record->text, at + 2);
-        if (is_surrogate(unit, HIGH) && is_surrogate(next, LOW)) {
-            unit = 0x10000 + ((unit - HIGH) << 10) + (next - LOW);
-            at += 2;
-        } else if (is_surrogate(unit, HIGH) && cut && at + 2 == record->text.size) {
+    for (size_t at = 0; at < record->text.size && out->len <= end;) {
+        gunichar unit = bytes_le16(record->text, at);
+        if (utf16_starts_pair(unit) && cut && at + 2 == record->text.size)
             return; /* the writer kept half of a pair */
-        } else if (is_surrogate(unit, HIGH) || is_surrogate(unit, LOW)) {
-            unit = REPLACEMENT;
-        }
-        g_string_append_unichar(out, unit);
+        at += 2 * utf16_append(out, unit, bytes_le16(record->text, at + 2));
     }
 }
 

@@ -1,7 +1,7 @@
 /* Java's text as UTF-8. A surrogate without its partner becomes U+FFFD. */
 #include "formats/hprof/java.h"
 
-enum { REPLACEMENT = 0xfffd };
+#include "formats/utf16.h"
 
 typedef enum { LATIN_1, UTF_16_BIG, UTF_16_LITTLE } Encoding;
 
@@ -9,17 +9,6 @@ typedef struct {
     Bytes bytes;
     Encoding encoding;
 } Characters;
-
-/* Appends the character that starts with `unit`, and returns how many of the two units it took. */
-static unsigned append_units(GString *out, gunichar unit, gunichar next)
-{
-    bool paired = (unit & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00;
-    if (paired)
-        g_string_append_unichar(out, 0x10000 + ((unit & 0x3ff) << 10) + (next & 0x3ff));
-    else
-        g_string_append_unichar(out, (unit & 0xf800) == 0xd800 ? REPLACEMENT : unit);
-    return paired ? 2 : 1;
-}
 
 /* The surrogate that three bytes spell, or 0. */
 static gunichar surrogate_at(Bytes text, size_t at)
@@ -34,7 +23,7 @@ void append_modified_utf8(GString *out, Bytes text)
     for (size_t at = 0; at < text.size;) {
         gunichar surrogate = surrogate_at(text, at);
         if (surrogate)
-            at += 3 * append_units(out, surrogate, surrogate_at(text, at + 3));
+            at += 3 * utf16_append(out, surrogate, surrogate_at(text, at + 3));
         else
             g_string_append_c(out, (char)text.data[at++]);
     }
@@ -91,7 +80,7 @@ bool java_text(const Java *java, Object object, size_t limit, GString *out)
             g_string_append_c(out, (char)unit);
             i++;
         } else {
-            i += append_units(out, unit, unit_at(characters, i + 1));
+            i += utf16_append(out, unit, unit_at(characters, i + 1));
         }
     }
     return true;

@@ -1,8 +1,9 @@
 #include "formats/snapshot/string_table.h"
 
 #include "base/pages.h"
+#include "formats/utf16.h"
 
-enum { REPLACEMENT = 0xfffd, ESCAPE_LENGTH = 6, MOST_STRINGS = 1 << 30 };
+enum { ESCAPE_LENGTH = 6, MOST_STRINGS = 1 << 30 };
 
 size_t string_end(Bytes text, size_t start)
 {
@@ -70,13 +71,8 @@ static size_t decode_escape(Bytes raw, size_t at, GString *out)
             g_string_append_c(out, known ? "\b\f\n\r\t"[known - letters] : letter);
         return 2;
     }
-    int32_t low = unit >> 10 == 0xd800 >> 10 ? unit_at(raw, at + ESCAPE_LENGTH) : -1;
-    if (low >= 0xdc00 && low <= 0xdfff) {
-        g_string_append_unichar(out, (gunichar)(0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff))));
-        return 2 * ESCAPE_LENGTH;
-    }
-    g_string_append_unichar(out, unit == 0 || unit >> 11 == 0xd800 >> 11 ? REPLACEMENT : (gunichar)unit);
-    return ESCAPE_LENGTH;
+    int32_t next = MAX(unit_at(raw, at + ESCAPE_LENGTH), 0);
+    return ESCAPE_LENGTH * utf16_append(out, unit ? (gunichar)unit : UTF16_REPLACEMENT, (gunichar)next);
 }
 
 static bool is_split_byte(const char *text)
@@ -119,7 +115,7 @@ void strings_decode(const Strings *strings, uint32_t index, size_t limit, GStrin
         else if (raw.data[at++])
             g_string_append_c(out, (char)raw.data[at - 1]);
         else
-            g_string_append_unichar(out, REPLACEMENT);
+            g_string_append_unichar(out, UTF16_REPLACEMENT);
     }
     if (strings->split_bytes && memchr(out->str + start, 0xef, out->len - start))
         join_split_bytes(out, start, at < raw.size);
