@@ -23,7 +23,7 @@ tests_fuzz_replay_LDFLAGS = $(AM_LDFLAGS) $(FUZZ_WRAPS)
 EXTRA_PROGRAMS = tests/fuzz/fuzzer
 tests_fuzz_fuzzer_SOURCES = tests/fuzz/fuzzer.c tests/fuzz/exact_memory.c
 tests_fuzz_fuzzer_LDADD = $(tests_fuzz_replay_LDADD)
-tests_fuzz_fuzzer_LDFLAGS = $(tests_fuzz_replay_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_fuzzer_LDFLAGS = $(tests_fuzz_replay_LDFLAGS) -Wl,--wrap=g_intern_string -fsanitize=fuzzer
 
 UNIT_TESTS += tests/fuzz/limits
 tests_fuzz_limits_LDADD = libfuzztargets.a $(LDADD)
