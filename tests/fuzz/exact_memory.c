@@ -5,6 +5,7 @@
 #include "fuzz/wrap.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* No small input has a reason to ask for more. */
@@ -51,18 +52,28 @@ void pages_free(void *pages)
 
 WRAP(void, mapping_free, Mapping *mapping)
 {
-    if (mapping)
-        pages_free((void *)mapping->bytes.data);
-    g_free(mapping);
+    if (!mapping)
+        return;
+    pages_free((void *)mapping->bytes.data);
+    mapping->bytes.size = 0; /* so that nothing is unmapped */
+    REAL(mapping_free)(mapping);
 }
 
 WRAP(Mapping *, mapping_open, const char *path, GError **error)
 {
-    Mapping *mapped = REAL(mapping_open)(path, error);
-    if (!mapped)
+    Mapping *mapping = REAL(mapping_open)(path, error);
+    if (!mapping)
         return NULL;
-    Mapping *copy = g_memdup2(mapped, sizeof *mapped);
-    copy->bytes.data = memcpy(pages_alloc(mapped->bytes.size, 1), mapped->bytes.data, mapped->bytes.size);
-    REAL(mapping_free)(mapped);
-    return copy;
+    Bytes mapped = mapping->bytes;
+    mapping->bytes.data = memcpy(pages_alloc(mapped.size, 1), mapped.data, mapped.size);
+    if (mapped.size)
+        munmap((void *)mapped.data, mapped.size);
+    return mapping;
+}
+
+/* Dropping the pages of a copy would fill it, and its neighbours, with zeros. */
+WRAP(int, madvise, void *start, size_t length, int advice)
+{
+    (void)start, (void)length, (void)advice;
+    return 0;
 }

@@ -202,8 +202,10 @@ static void take_whole_tour(Session *session)
 void harness_tour(Session *session)
 {
     const Heap *heap = session->state->heap;
-    if (choose(heap->count / OBJECTS_ASKED_ABOUT + 1) == 0 || is_thorough)
+    if (choose(heap->count / OBJECTS_ASKED_ABOUT + 1) == 0 || is_thorough) {
         exercise_reader(heap);
+        check_field_counts(heap);
+    }
     /* The stops and their objects are the same in a replay as they were for the fuzzer. */
     bool thorough = is_thorough;
     is_thorough = false;

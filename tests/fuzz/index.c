@@ -32,6 +32,7 @@ static GHashTable *keys;
 /* While an input is being tried. */
 static const GArray *columns;
 static Bytes damages;
+static bool only_the_index; /* is cached, so that findings and trees are made from its damaged columns */
 
 WRAP(Store *, store_new, const char *folder, const char *key)
 {
@@ -109,7 +110,8 @@ WRAP(Store *, store_open, const char *folder, const char *key)
     Store *store = NULL;
     for (size_t i = 0; folder && i < columns->len; i++) {
         const SoundColumn *column = &g_array_index(columns, SoundColumn, i);
-        if (!g_str_equal(column->key, key))
+        if (!g_str_equal(column->key, key) ||
+            (only_the_index && column->key != g_array_index(columns, SoundColumn, 0).key))
             continue;
         g_autoptr(GArray) bytes =
             copy_of(g_bytes_get_data(column->bytes, NULL), g_bytes_get_size(column->bytes));
@@ -174,6 +176,7 @@ static void try_file(void)
 void fuzz_index(Bytes input)
 {
     Sample sample = bytes_u8(input, 0) % (SAMPLES + 1);
+    only_the_index = bytes_u8(input, 0) >= 0x80;
     damages = bytes_slice(input, 1, input.size);
     if (sample == SAMPLES) {
         try_file();

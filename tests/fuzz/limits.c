@@ -6,6 +6,7 @@
 #include "input/leak_list.h"
 #include "input/unpack.h"
 #include "query/filter.h"
+#include "support/hprof_writer.h"
 #include "support/pack.h"
 #include "support/perfetto_writer.h"
 #include "support/rawheap_scenes.h"
@@ -50,6 +51,8 @@ typedef void Attempt(const char *path, GError **error);
 static void open_as_dump(const char *path, GError **error)
 {
     Dump *dump = dump_open(path, &(LoadOptions){0}, NULL, &task, error);
+    if (dump)
+        check_field_counts(dump->heap);
     g_clear_pointer(&dump, dump_unref);
 }
 
@@ -189,6 +192,12 @@ static void hprof_claims(void **state G_GNUC_UNUSED)
     expect(open_as_dump, spliced(file, HEADER, 0, "\1\0\0\0\0\xff\xff\xff\xf0", 9),
            "before its first object");
     claim_in_words(file, 0, file->len, 1, true);
+
+    g_autoptr(Hprof) hprof = hprof_new("1.0.3", 4);
+    hprof_root(hprof, 0x01, hprof_primitives(hprof, 'B', NULL, CLAIM));
+    hprof_end_dump(hprof);
+    expect(open_as_dump, g_string_new_len((const char *)hprof_bytes(hprof)->data, hprof_bytes(hprof)->len),
+           NULL);
 }
 
 static void snapshot_claims(void **state G_GNUC_UNUSED)

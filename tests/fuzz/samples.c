@@ -78,3 +78,12 @@ const char *memory_file(Bytes bytes)
         g_error("cannot write the input");
     return path;
 }
+
+void check_field_counts(const Heap *heap)
+{
+    enum { MOST_FIELDS = 1 << 22 };
+    for (Object object = 0; object < heap->count; object++)
+        for (int raw = 0; raw < 2; raw++)
+            if (heap_fields(heap, object, raw, 0, 0, NULL) > MOST_FIELDS)
+                g_error("object %u has more fields than its file could hold", object);
+}

@@ -2,7 +2,7 @@
 #ifndef HEAPTUI_TESTS_FUZZ_SAMPLES_H
 #define HEAPTUI_TESTS_FUZZ_SAMPLES_H
 
-#include "base/bytes.h"
+#include "heap/heap.h"
 
 typedef enum {
     SAMPLE_RAWHEAP,
@@ -20,5 +20,8 @@ const char *sample_path(Sample sample);
 
 /* The path of a file in memory that holds these bytes until the next call. */
 const char *memory_file(Bytes bytes);
+
+/* Aborts if an object of a small dump lists so many fields that the number can only have been claimed. */
+void check_field_counts(const Heap *heap);
 
 #endif

@@ -40,7 +40,7 @@ WRAP(json_t *, release_metadata, size_t release)
     return json_incref(known[release]);
 }
 
-static void on_overtime(int number)
+static void abort_on(int number)
 {
     (void)number;
     abort();
@@ -50,7 +50,9 @@ const Target *target_prepare(const char *name, bool thorough)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-    sigaction(SIGPROF, &(struct sigaction){.sa_handler = on_overtime}, NULL);
+    /* libFuzzer keeps the input of a run that aborts, but not of one that GLib ends with a trap. */
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = abort_on}, NULL);
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = abort_on}, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         if (g_strcmp0(targets[i].name, name) == 0) {
             harness_prepare(thorough);

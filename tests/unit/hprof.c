@@ -35,7 +35,8 @@ static void values_of_every_type(void **state)
         assert_int_equal(heap_property(heap, object_with_id(heap, class), "total").integer, 7);
         assert_int_equal(heap_property(heap, object_with_id(heap, all), "total").kind, VALUE_ABSENT);
         assert_string_equal(spell_contents(heap, shorts), "[0]=1 [1]=-1");
-        assert_string_equal(spell_contents(heap, stripped), "[0]=? [1]=?");
+        assert_string_equal(spell_contents(heap, stripped), "");
+        assert_int_equal(heap_outline(heap, object_with_id(heap, stripped)).length, 2);
         assert_string_equal(class_name_of(heap, object_with_id(heap, stripped)), "int[]");
     }
 }

@@ -47,7 +47,8 @@ void hprof_fields(const Heap *heap, Object object, bool raw, FieldWindow *window
     Container container;
     bool folded = !raw && container_open(&container, java, object);
     offer_slots(heap, &body, folded, raw, window);
-    window_offer_run(window, body.length, make_element, &(Elements){java, &body});
+    /* An array that was written without its values has only a length, which may be anything. */
+    window_offer_run(window, MIN(body.length, body.values.size), make_element, &(Elements){java, &body});
     if (folded) {
         Entries entries = entries_open(&container);
         window_offer_run(window, entries.count, make_entry, &entries);
