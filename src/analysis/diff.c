@@ -100,12 +100,13 @@ static Change *record(Ledger *ledger, const State *state, ClassId class, const c
 
 static void record_classes(Ledger *ledger, const State *state, const Bitset *members, Task *task)
 {
-    auto_pages ClassId *merged = names_merge_classes(state->heap);
-    auto_pages Tally *tallies = histogram_count(state->graph, merged, members, NULL, task);
+
+    auto_pages Tally *tallies = histogram_count(state->graph, NULL, members, NULL, task);
     auto_pages uint64_t *fresh = pages_new(uint64_t, state->heap->class_count);
     if (state->fresh && ledger->dump + 1 == ledger->dumps)
         BITSET_FOREACH(object, g_bytes_get_data(state->fresh, NULL), state->heap->count)
-            fresh[merged[heap_class_id(state->heap, object)]] += bitset_has(members, object);
+            fresh[heap_merged_class(state->heap, heap_class_id(state->heap, object))] +=
+                bitset_has(members, object);
     for (ClassId class = 0; class < state->heap->class_count; class ++)
         if (tallies[class].count)
             record(ledger, state, class, "", (Mass){tallies[class].count, tallies[class].shallow, 0},

@@ -9,6 +9,12 @@ typedef struct {
     Mass *retained;
 } Count;
 
+static ClassId group_of_object(const Count *job, Object object)
+{
+    ClassId class = heap_class_id(job->graph->heap, object);
+    return job->group_of ? job->group_of[class] : heap_merged_class(job->graph->heap, class);
+}
+
 static void count_objects(const Count *job)
 {
     const Heap *heap = job->graph->heap;
@@ -18,7 +24,7 @@ static void count_objects(const Count *job)
     for (Object object = 0; object < heap->count; object++) {
         if ((job->members && !bitset_has(job->members, object)) || heap_role(heap, object) == ROLE_ROOT_GROUP)
             continue;
-        ClassId group = job->group_of[heap_class_id(heap, object)];
+        ClassId group = group_of_object(job, object);
         Tally *tally = &job->tallies[group];
         tally->count++;
         tally->shallow += heap_shallow(heap, object);
@@ -37,7 +43,7 @@ static void sum_retained(const Count *job)
     auto_pages uint32_t *covered = pages_new(uint32_t, heap->class_count);
     for (uint32_t at = 1; at < job->tree->count; at++) {
         Object object = MIN(tree_object(job->tree, at), heap->count);
-        ClassId group = job->group_of[heap_class_id(heap, object)];
+        ClassId group = group_of_object(job, object);
         if (at >= covered[group] && (!job->members || bitset_has(job->members, object)))
             mass_add(&job->retained[group],
                      tree_mass(job->tree, at, covered[group] = tree_end(job->tree, at)));

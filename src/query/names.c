@@ -50,14 +50,6 @@ void names_append_title(const Names *names, ClassId class, GString *out)
     g_string_append(out, role == ROLE_PROTOTYPE ? ".prototype" : role == ROLE_FUNCTION ? "()" : "");
 }
 
-ClassId *names_merge_classes(const Heap *heap)
-{
-    ClassId *merged = pages_new(ClassId, heap->class_count);
-    for (ClassId class = 0; class < heap->class_count; class ++)
-        merged[class] = heap_merged_class(heap, class);
-    return merged;
-}
-
 int names_compare(const Heap *heap, ClassId left, ClassId right)
 {
     const Class *a = heap_class(heap, left), *b = heap_class(heap, right);

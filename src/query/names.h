@@ -23,9 +23,6 @@ Symbol names_symbol(const Names *names, ClassId class);
 /* The name under which its objects are counted: PriceTag, class PriceTag, PriceTag.prototype, onRates(). */
 void names_append_title(const Names *names, ClassId class, GString *out);
 
-/* heap_merged_class for each class. Free it with pages_free. */
-ClassId *names_merge_classes(const Heap *heap);
-
 /* Orders classes by name, file and line: never by their order in the file. */
 int names_compare(const Heap *heap, ClassId left, ClassId right);
 

@@ -22,15 +22,14 @@ static const char *const grouping_names[] = {"Class", "File", "Package", "Origin
 typedef struct {
     Grouping grouping;
     Bitset *members;
-    ClassId *class_of, *group_of; /* by class: the one that stands for it */
+    ClassId *group_of; /* by class: the one that stands for it */
     Tally *classes, *groups;
 } Histogram;
 
 static void free_histogram(void *data)
 {
     Histogram *histogram = data;
-    void *blocks[] = {histogram->members, histogram->class_of, histogram->group_of, histogram->classes,
-                      histogram->groups};
+    void *blocks[] = {histogram->members, histogram->group_of, histogram->classes, histogram->groups};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         pages_free(blocks[i]);
     g_free(histogram);
@@ -83,7 +82,7 @@ static Rows *open_class(const Rows *rows, size_t index, Task *task)
     ClassId class = rows_item(rows, Keyed, index)->item;
     GArray *objects = objects_new();
     for (Object object = 0; object < heap->count; object++)
-        if (histogram->class_of[heap_class_id(heap, object)] == class &&
+        if (heap_merged_class(heap, heap_class_id(heap, object)) == class &&
             (!histogram->members || bitset_has(histogram->members, object)))
             g_array_append_val(objects, object);
     objects_sort(rows->view->state->graph, objects);
@@ -181,10 +180,7 @@ View *classes_view(const State *state, const Request *request, Task *task, GErro
         return NULL;
     if (state->cuts->len)
         leave_out_freed(state, &histogram->members);
-    histogram->class_of = pages_new(ClassId, state->heap->class_count);
-    for (ClassId id = 0; id < state->heap->class_count; id++)
-        histogram->class_of[id] = heap_merged_class(state->heap, id);
-    histogram->classes = histogram_count(state->graph, histogram->class_of, histogram->members, tree, task);
+    histogram->classes = histogram_count(state->graph, NULL, histogram->members, tree, task);
     if (grouping == BY_CLASS) {
         view->rows = rows_new(view, rank(view, histogram->classes, NO_CLASS), fill_class, open_class);
     } else {

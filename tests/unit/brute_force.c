@@ -63,13 +63,13 @@ static void check_histogram(Findings *findings, GRand *random)
     (void)random;
     const Heap *heap = findings->graph.heap;
     Task task = {0};
-    auto_pages ClassId *merged = names_merge_classes(heap);
-    auto_pages Tally *tallies = histogram_count(&findings->graph, merged, NULL,
+
+    auto_pages Tally *tallies = histogram_count(&findings->graph, NULL, NULL,
                                                 findings_tree(findings, TREE_DOMINATORS, &task, NULL), &task);
     for (ClassId class = 0; class + 1 < heap->class_count; class ++) {
         uint64_t members = 0, dominated = 0;
         for (Object object = 0; object < heap->count; object++)
-            if (merged[heap_class_id(heap, object)] == class)
+            if (heap_merged_class(heap, heap_class_id(heap, object)) == class)
                 members |= toy_bit(object), dominated |= dominated_by(heap, object);
         assert_int_equal(tallies[class].count, toy_weigh(heap, members).objects);
         assert_int_equal(tallies[class].shallow, toy_weigh(heap, members).bytes);
