@@ -202,8 +202,8 @@ static void sum_native(Graph *graph, const DepthFirst *order, Store *store)
     auto_pages Bitset *involved = bitset_new(order->count + 1);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Keyed));
     for (size_t i = 0; i < own.count; i++)
-        for (uint32_t at = order->number[own.items[i].object]; at && bitset_claim(involved, at);
-             at = order->parent[at])
+        for (uint32_t at = order->number[MIN(own.items[i].object, graph->heap->count)];
+             at && bitset_claim(involved, at); at = order->parent[at])
             continue;
     BITSET_FOREACH(number, involved, order->count + 1) {
         Keyed item = {number, 0};

@@ -33,13 +33,14 @@ static uint32_t order_bottom_up(const Heap *heap, const Object *parent, const Bi
     Object root = heap->count;
     auto_pages uint32_t *waiting = pages_new(uint32_t, root + 1);
     BITSET_FOREACH(node, nodes, root)
-        waiting[parent[node]]++;
+        waiting[MIN(parent[node], root)]++;
     uint32_t count = 0;
     /* Children mostly have higher numbers than their parents, so this seldom has to climb. */
     for (Object next = root; next-- > 0;) {
         if (!bitset_has(nodes, next))
             continue;
-        for (Object node = next; node >= next && node < root && waiting[node] == 0; node = parent[node]) {
+        for (Object node = next; node >= next && node < root && waiting[node] == 0 && parent[node] <= root;
+             node = parent[node]) {
             order[count++] = node;
             size[parent[node]] += ++size[node];
             waiting[parent[node]]--;
