@@ -80,13 +80,12 @@ static Rows *open_class(const Rows *rows, size_t index, Task *task)
     const Histogram *histogram = rows->view->data;
     const Heap *heap = rows->view->state->heap;
     ClassId class = rows_item(rows, Keyed, index)->item;
-    GArray *objects = objects_new();
+    auto_pages Bitset *instances = bitset_new(heap->count);
     for (Object object = 0; object < heap->count; object++)
         if (heap_merged_class(heap, heap_class_id(heap, object)) == class &&
             (!histogram->members || bitset_has(histogram->members, object)))
-            g_array_append_val(objects, object);
-    objects_sort(rows->view->state->graph, objects);
-    return object_rows(rows->view, objects);
+            bitset_add(instances, object);
+    return object_rows(rows->view, objects_by_weight(rows->view->state->graph, instances));
 }
 
 /* The classes with any objects, of one group or with NO_CLASS of all, the heaviest first. */

@@ -10,15 +10,36 @@ const Column route_columns[] = {{CELL_NAME, "Path", "name"},
                                 {CELL_RETAINED, "Retained", "retained_bytes", 2},
                                 {CELLS}};
 
-void objects_sort(const Graph *graph, GArray *objects)
+/* Nearly all objects weigh less than this, and are sorted by counting, which needs no key for each. */
+enum { HEAVY = 1 << 14 };
+
+static void sort_heavy(const Graph *graph, Object *objects, size_t count)
 {
-    Object *items = (Object *)(void *)objects->data;
-    auto_pages Keyed *keys = pages_new(Keyed, objects->len);
-    for (size_t i = 0; i < objects->len; i++)
-        keys[i] = (Keyed){~mass_weight(graph_mass(graph, items[i])), items[i]};
-    sort_keyed(keys, objects->len);
-    for (size_t i = 0; i < objects->len; i++)
-        items[i] = keys[i].item;
+    auto_pages Keyed *keys = pages_new(Keyed, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (Keyed){~mass_weight(graph_mass(graph, objects[i])), objects[i]};
+    sort_keyed(keys, count);
+    for (size_t i = 0; i < count; i++)
+        objects[i] = keys[i].item;
+}
+
+static size_t weight_bucket(const Graph *graph, Object object)
+{
+    return HEAVY - MIN(mass_weight(graph_mass(graph, object)), HEAVY);
+}
+
+GArray *objects_by_weight(const Graph *graph, const Bitset *members)
+{
+    auto_pages uint32_t *next = pages_new(uint32_t, HEAVY + 2);
+    BITSET_FOREACH(object, members, graph->heap->count)
+        next[weight_bucket(graph, object) + 1]++;
+    for (size_t bucket = 0; bucket <= HEAVY; bucket++)
+        next[bucket + 1] += next[bucket];
+    GArray *objects = g_array_set_size(objects_new(), next[HEAVY + 1]);
+    BITSET_FOREACH(object, members, graph->heap->count)
+        g_array_index(objects, Object, next[weight_bucket(graph, object)]++) = object;
+    sort_heavy(graph, (Object *)(void *)objects->data, next[0]);
+    return objects;
 }
 
 static void fill_object(const Rows *rows, size_t index, Row *row)

@@ -21,16 +21,13 @@ View *objects_view(const State *state, const Request *request, Task *task, GErro
     auto_pages Bitset *selected = NULL;
     if (!view_select(view, NULL, &selected, task, error))
         return NULL;
-    GArray *objects =
-        g_array_set_size(objects_new(), (unsigned)(selected ? bitset_count(selected, state->heap->count)
-                                                            : state->heap->count));
-    unsigned count = 0;
+    auto_pages Bitset *shown = bitset_new(state->heap->count);
     for (Object object = 0; object < state->heap->count; object++)
         if ((!selected || bitset_has(selected, object)) &&
             heap_role(state->heap, object) != ROLE_ROOT_GROUP && !freed_by_cuts(state, object))
-            g_array_index(objects, Object, count++) = object;
-    objects_sort(state->graph, g_array_set_size(objects, count));
-    view->rows = object_rows(view, objects);
+            bitset_add(shown, object);
+    view->rows = object_rows(view, objects_by_weight(state->graph, shown));
+    size_t count = view->rows->count;
     if (count)
         view_note(view, "%s object%s", figure_count(count).text, plural(count));
     return g_steal_pointer(&view);
