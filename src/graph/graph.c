@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-/* The state of one build. Walking from the root and transposing the references run side by side. */
+/* The state of one build, whose jobs run side by side. Each waits only for jobs that start before it. */
 typedef struct {
     Graph *graph;
     const Meanwhile *meanwhile;
@@ -16,11 +16,30 @@ typedef struct {
     size_t parts; /* ranges of targets, transposed by a thread each */
     RefId *first;
     Ref *retainers;
+        RefId refs_counted;
+
     pthread_mutex_t lock;
-    pthread_cond_t counted;
-    size_t parts_counted;
-    RefId refs_counted;
+    pthread_cond_t advanced;
+    size_t searches_done, parts_counted, parts_done;
 } Build;
+
+enum { BREADTH_FIRST = 1, DEPTH_FIRST = 2 };
+
+static void advance(Build *build, size_t *counter)
+{
+    pthread_mutex_lock(&build->lock);
+    ++*counter;
+    pthread_cond_broadcast(&build->advanced);
+    pthread_mutex_unlock(&build->lock);
+}
+
+static void await(Build *build, const size_t *counter, size_t least)
+{
+    pthread_mutex_lock(&build->lock);
+    while (*counter < least)
+        pthread_cond_wait(&build->advanced, &build->lock);
+    pthread_mutex_unlock(&build->lock);
+}
 
 /* `parent` and the order of the roots are optional. */
 static inline void search_breadth_first(const Graph *graph, uint32_t *distance, Object *parent,
@@ -67,9 +86,7 @@ Object *graph_shortest_paths(const Graph *graph, GCompareDataFunc compare_roots,
  */
 static void place_lists(Build *build, size_t part, Object begin, Object end)
 {
-    pthread_mutex_lock(&build->lock);
-    while (build->parts_counted != part)
-        pthread_cond_wait(&build->counted, &build->lock);
+        await(build, &build->parts_counted, part);
     RefId start = build->refs_counted;
     for (Object target = begin; target < end; target++) {
         RefId count = build->first[target + 1];
@@ -77,9 +94,7 @@ static void place_lists(Build *build, size_t part, Object begin, Object end)
         start += count;
     }
     build->refs_counted = start;
-    build->parts_counted++;
-    pthread_cond_broadcast(&build->counted);
-    pthread_mutex_unlock(&build->lock);
+        advance(build, &build->parts_counted);
 }
 
 /* first[target + 1] serves as the count, then as the place for the next retainer, and ends as the list's end.
@@ -105,19 +120,16 @@ static void transpose(Build *build, size_t part)
                 retainers[next[target]++] = holder | (refs.items[at] & REF_MARKS);
         }
     }
+    advance(build, &build->parts_done);
 }
 
-static void run_part(void *context, size_t job, size_t end)
+static void search(Build *build)
 {
-    (void)end;
-    Build *build = context;
-    if (job > 0) {
-        transpose(build, job - 1);
-        return;
-    }
     search_breadth_first(build->graph, build->distance, NULL, NULL, NULL);
+    advance(build, &build->searches_done);
     if (!task_cancelled(build->task))
         build->order = depth_first_search(build->graph, build->task);
+    advance(build, &build->searches_done);
 }
 
 static Mass weigh_reachable(const Graph *graph)
@@ -136,18 +148,49 @@ static Mass weigh_reachable(const Graph *graph)
     return mass;
 }
 
-static void run_second_part(void *context, size_t job, size_t end)
+static void run_meanwhile(Build *build)
+{
+    await(build, &build->searches_done, BREADTH_FIRST);
+    await(build, &build->parts_done, build->parts);
+    Task aside = {.parent = build->task, .threads = MAX(task_threads(build->task) - 1, 1)};
+    if (build->meanwhile && !task_cancelled(build->task))
+        build->meanwhile->run(build->meanwhile->context, build->graph, &aside);
+    build->graph->reachable = weigh_reachable(build->graph);
+}
+
+/* Does nothing the second time. */
+static void store_columns(Build *build)
+{
+    const Heap *heap = build->graph->heap;
+    size_t slots = (size_t)heap->count + 1;
+    if (!build->distance)
+        return;
+    store_put(build->store, "distance", g_steal_pointer(&build->distance), slots * sizeof(uint32_t));
+    store_put(build->store, "retainers.first", build->first, (slots + 1) * sizeof(RefId));
+    store_put(build->store, "retainers", build->retainers, heap->refs.total * sizeof(Ref));
+}
+
+static void dominate(Build *build)
+{
+    await(build, &build->searches_done, DEPTH_FIRST);
+    await(build, &build->parts_done, build->parts);
+    store_columns(build);
+    if (!task_cancelled(build->task))
+        dominators_build(build->graph, &build->order, build->store, build->task);
+}
+
+static void run_job(void *context, size_t job, size_t end)
 {
     (void)end;
     Build *build = context;
-    if (job == 0) {
-        dominators_build(build->graph, &build->order, build->store, build->task);
-        return;
-    }
-    Task aside = {.parent = build->task, .threads = MAX(task_threads(build->task) - 1, 1)};
-    if (build->meanwhile)
-        build->meanwhile->run(build->meanwhile->context, build->graph, &aside);
-    build->graph->reachable = weigh_reachable(build->graph);
+    if (job == 0)
+        search(build);
+    else if (job <= build->parts)
+        transpose(build, job - 1);
+    else if (job == build->parts + 1)
+        run_meanwhile(build);
+    else
+        dominate(build);
 }
 
 static void apply_cuts(Graph *graph, const RefId *cuts, size_t cut_count, Store *store)
@@ -177,14 +220,13 @@ bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_c
                    .first = pages_new(RefId, slots + 1),
                    .retainers = pages_new(Ref, heap->refs.total),
                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .counted = PTHREAD_COND_INITIALIZER};
+                   .advanced = PTHREAD_COND_INITIALIZER};
     graph->distance = build.distance;
+    graph->retainers.first = build.first;
+    graph->retainers.items = build.retainers;
     task_begin(task, "Finding dominators", 2 * slots);
-    task_each(task, build.parts + 1, run_part, &build);
-    store_put(store, "distance", build.distance, slots * sizeof(uint32_t));
-    graph->retainers.first = store_put(store, "retainers.first", build.first, (slots + 1) * sizeof(RefId));
-    graph->retainers.items = store_put(store, "retainers", build.retainers, heap->refs.total * sizeof(Ref));
-    task_each(task, 2, run_second_part, &build);
+    task_each(task, build.parts + 3, run_job, &build);
+    store_columns(&build); /* if cancelled, so that the store frees them */
     store_put_copy(store, "reachable", &graph->reachable, sizeof(Mass));
     depth_first_clear(&build.order);
     return task_check(task, error);
