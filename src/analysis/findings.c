@@ -48,10 +48,12 @@ static bool attach(Findings *findings)
 {
     const Store *store = findings->store;
     size_t slots = (size_t)findings->graph.heap->count + 1;
-    findings->paths =
-        (Paths){&findings->graph, store_exactly(store, "leaked", sizeof(Bitset), bitset_words(slots)),
-                store_exactly(store, "path.parent", sizeof(Object), slots),
-                store_exactly(store, "path.cost", sizeof(uint32_t), slots), NULL};
+    findings->paths = (Paths){&findings->graph,
+                              store_exactly(store, "leaked", sizeof(Bitset), bitset_words(slots)),
+                              store_exactly(store, "path.parent", sizeof(Object), slots),
+                              store_exactly(store, "path.cost", sizeof(uint32_t), slots),
+                              NULL,
+                              store};
     findings->tested = store_exactly(store, "tested", sizeof(Bitset), bitset_words(slots));
     findings->clusters = store_items(store, "clusters", sizeof(Cluster), &findings->cluster_count);
     findings->chains = store_items(store, "chains", sizeof(Chain), &findings->chain_count);

@@ -127,19 +127,19 @@ static void search_finish(Search *search, const Task *task)
     }
 }
 
-static WhatIf *what_if_new(const Graph *graph, const Bitset *leaked)
+static WhatIf *what_if_new(const Graph *graph, const Bitset *leaked, Object *parent, uint32_t *cost)
 {
     size_t slots = queue_size(graph->heap);
     WhatIf *state = g_new(WhatIf, 1);
-    *state = (WhatIf){.parent = pages_new(Object, slots),
-                      .cost = pages_new(uint32_t, slots),
+    *state = (WhatIf){.parent = parent,
+                      .cost = cost,
                       .cut = bitset_new(graph->refs.total),
                       .holds_cut = bitset_new(slots),
                       .queue = pages_new(Object, slots),
                       .touched = g_array_new(false, false, sizeof(Touched)),
                       .cuts = g_array_new(false, false, sizeof(RefId)),
                       .removed = bitset_new(slots)};
-    state->paths = (Paths){graph, leaked, state->parent, state->cost, NULL};
+    state->paths = (Paths){graph, leaked, parent, cost, NULL, NULL};
     return state;
 }
 
@@ -154,7 +154,8 @@ static int compare_root_offers(const void *left, const void *right, void *contex
 WhatIf *what_if_search(const Graph *graph, const Bitset *leaked, Task *task)
 {
     const Heap *heap = graph->heap;
-    WhatIf *state = what_if_new(graph, leaked);
+    WhatIf *state = what_if_new(graph, leaked, pages_new(Object, queue_size(heap)),
+                                pages_new(uint32_t, queue_size(heap)));
     memset(state->parent, 0xff, queue_size(heap) * sizeof(Object));
     memset(state->cost, 0xff, queue_size(heap) * sizeof(uint32_t));
     state->cost[heap->count] = 0;
@@ -169,10 +170,10 @@ WhatIf *what_if_search(const Graph *graph, const Bitset *leaked, Task *task)
 
 WhatIf *what_if_copy(const Paths *paths)
 {
-    WhatIf *state = what_if_new(paths->graph, paths->leaked);
-    memcpy(state->parent, paths->parent, queue_size(paths->graph->heap) * sizeof(Object));
-    memcpy(state->cost, paths->cost, queue_size(paths->graph->heap) * sizeof(uint32_t));
-    return state;
+    size_t slots = queue_size(paths->graph->heap);
+    return what_if_new(paths->graph, paths->leaked,
+                       store_copy(paths->store, paths->parent, slots * sizeof(Object)),
+                       store_copy(paths->store, paths->cost, slots * sizeof(uint32_t)));
 }
 
 void what_if_free(WhatIf *what_if)

@@ -13,6 +13,8 @@ typedef struct {
     const Object *parent; /* NO_OBJECT for the root and for garbage */
     const uint32_t *cost; /* the tier above TIER_SHIFT and the length below; or UNREACHABLE */
     const Bitset *cut;    /* references to treat as gone; may be NULL */
+    const Store *store;   /* that has `parent` and `cost` as columns, or NULL */
+
 } Paths;
 
 static inline Object paths_parent(const Paths *paths, Object object)

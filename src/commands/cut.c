@@ -1,6 +1,7 @@
 /* cut and uncut. A cut says at once what it frees; the state follows when a view next needs it. */
 #include "commands/handlers.h"
 
+#include "base/text.h"
 #include "views/common_rows.h"
 #include "views/views.h"
 
@@ -100,6 +101,7 @@ bool run_uncut(Session *session, CommandCall *call, GError **error)
         return failure(error, "no cut is in force");
     keep_cuts(session, all ? 0 : session->cuts->len - 1, NULL);
     if (session->interactive)
-        call->message = g_strdup_printf("Cuts left in force: %u.", session->cuts->len);
+        call->message =
+            g_strdup_printf("Undone. %u cut%s in force.", session->cuts->len, plural(session->cuts->len));
     return !session->interactive || call_refresh(session, call, error);
 }

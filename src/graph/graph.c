@@ -16,7 +16,7 @@ typedef struct {
     size_t parts; /* ranges of targets, transposed by a thread each */
     RefId *first;
     Ref *retainers;
-        RefId refs_counted;
+    RefId refs_counted;
 
     pthread_mutex_t lock;
     pthread_cond_t advanced;
@@ -86,7 +86,7 @@ Object *graph_shortest_paths(const Graph *graph, GCompareDataFunc compare_roots,
  */
 static void place_lists(Build *build, size_t part, Object begin, Object end)
 {
-        await(build, &build->parts_counted, part);
+    await(build, &build->parts_counted, part);
     RefId start = build->refs_counted;
     for (Object target = begin; target < end; target++) {
         RefId count = build->first[target + 1];
@@ -94,7 +94,7 @@ static void place_lists(Build *build, size_t part, Object begin, Object end)
         start += count;
     }
     build->refs_counted = start;
-        advance(build, &build->parts_counted);
+    advance(build, &build->parts_counted);
 }
 
 /* first[target + 1] serves as the count, then as the place for the next retainer, and ends as the list's end.

@@ -101,25 +101,28 @@ void tree_build(Tree *tree, const Heap *heap, const Object *parent, const Bitset
     if (members)
         tree_add_ancestors(heap, parent, nodes);
 
-    /* Once a node is placed, its size gives way to the position of its next child. */
+    /* Once a node is placed, its size gives way to the position of its next child, and in the end to its own
+     * end. */
     auto_pages uint32_t *size = pages_new(uint32_t, root + 1);
     auto_pages Object *order = pages_new(Object, root);
     uint32_t count = order_bottom_up(heap, parent, nodes, size, order) + 1;
     Object *object = pages_new(Object, count);
-    uint32_t *end = pages_new(uint32_t, count);
     object[0] = root;
-    end[0] = count;
     size[root] = 1;
     for (uint32_t i = count - 1; i-- > 0;) {
         Object node = order[i];
         uint32_t position = MIN(size[parent[node]], count - 1);
         object[position] = node;
-        end[position] = size[parent[node]] += size[node];
+        size[parent[node]] += size[node];
         size[node] = position + 1;
     }
-    g_clear_pointer(&size, pages_free);
     g_clear_pointer(&order, pages_free);
     store_put(store, "tree.object", object, count * sizeof *object);
+    uint32_t *end = pages_new(uint32_t, count);
+    for (uint32_t at = 0; at < count; at++)
+        end[at] = size[object[at]];
+    g_clear_pointer(&size, pages_free);
+    store_flush(store);
     store_put(store, "tree.end", end, count * sizeof *end);
     weigh(heap, object, count, members, store, task);
     tree_attach(tree, store);

@@ -7,6 +7,7 @@
 #include "base/worker.h"
 #include "heap/cache.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -40,6 +41,7 @@ struct Store {
     Column columns[MOST_COLUMNS];
     char *folder, *key;
     Mapping *mapping; /* of a store that was opened; else the columns own their pages */
+    struct stat file; /* that holds the columns; zero if none does */
 
     Draft *draft;
     Worker *writer;
@@ -150,6 +152,7 @@ Store *store_open(const char *folder, const char *key)
     if (!store->mapping || !read_header(store) || !(is_sealed(store) || verify(store)))
         return NULL;
     cache_touch(path);
+    store->file = store->mapping->status;
     return g_steal_pointer(&store);
 }
 
@@ -229,28 +232,61 @@ static bool publish(Store *store)
 }
 
 /* A fixed mapping that fails may have removed what lay there, so there is no going on. */
-static void lay_file_over(const Column *column, int descriptor)
+static void lay_file_over(const void *pages, const Entry *entry, int access, int descriptor)
 {
-    const Entry *entry = column->entry;
-    if (entry->size && mmap((void *)column->data, whole_pages(entry->size), PROT_READ,
-                            MAP_PRIVATE | MAP_FIXED, descriptor, (off_t)entry->offset) == MAP_FAILED)
+    if (entry->size && mmap((void *)pages, whole_pages(entry->size), access, MAP_PRIVATE | MAP_FIXED,
+                            descriptor, (off_t)entry->offset) == MAP_FAILED)
         fatal(errno == ENOMEM ? "out of memory" : "the index cannot be mapped; try --no-cache");
+}
+
+void store_flush(Store *store)
+{
+    if (!store->writer)
+        return;
+    worker_wait(store->writer, 0);
+    for (size_t i = 0; i < store->header.count && !store->write_failed; i++)
+        lay_file_over(store->columns[i].data, store->columns[i].entry, PROT_READ, store->draft->descriptor);
 }
 
 void store_finish(Store *store)
 {
     if (!store->writer)
         return;
-    worker_wait(store->writer, 0);
+    store_flush(store);
     g_clear_pointer(&store->writer, worker_free);
-    struct stat status;
-    if (publish(store) && fstat(store->draft->descriptor, &status) == 0) {
-        seal(store, &status);
+    if (publish(store) && fstat(store->draft->descriptor, &store->file) == 0) {
+        seal(store, &store->file);
         cache_touch(store->draft->path);
-        for (size_t i = 0; i < store->header.count; i++)
-            lay_file_over(&store->columns[i], store->draft->descriptor);
     }
     g_clear_pointer(&store->draft, draft_free);
+}
+
+/* Fails if the store has no file, or the cache has since dropped or replaced it. */
+static bool map_for_writing(const Store *store, const Entry *entry, void *pages)
+{
+    if (!store->file.st_size)
+        return false;
+    g_autofree char *path = cache_path(store->folder, store->key, CACHE_INDEX);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    bool same = fstat(descriptor, &status) == 0 && status.st_dev == store->file.st_dev &&
+                status.st_ino == store->file.st_ino;
+    if (same)
+        lay_file_over(pages, entry, PROT_READ | PROT_WRITE, descriptor);
+    close(descriptor);
+    return same;
+}
+
+void *store_copy(const Store *store, const void *data, size_t size)
+{
+    void *copy = pages_alloc(size, 1);
+    for (size_t i = 0; store && size >= BLOCK && i < store->header.count; i++)
+        if (store->columns[i].data == data && store->columns[i].entry->size == size &&
+            map_for_writing(store, store->columns[i].entry, copy))
+            return copy;
+    return memcpy(copy, data, size);
 }
 
 void store_free(Store *store)

@@ -160,6 +160,32 @@ static void a_store_works_without_its_folder(void **state)
     assert_whole(store);
 }
 
+static void assert_copy_is_its_own(const Store *store)
+{
+    const uint8_t *large = store_get(store, "large").data;
+    auto_pages uint8_t *copy = store_copy(store, large, LARGE);
+    assert_memory_equal(copy, large, LARGE);
+    memset(copy, 0xff, LARGE);
+    assert_whole(store);
+}
+
+static void a_copy_changes_alone_whatever_became_of_the_file(void **state)
+{
+    const Saved *saved = *state;
+    g_autoptr(Store) opened = store_open(saved->folder, key), unfinished = fill(saved->folder);
+    assert_copy_is_its_own(opened);
+    assert_true(opens(saved));
+    store_flush(unfinished);
+    assert_copy_is_its_own(unfinished);
+
+    g_autoptr(Store) other = store_new(saved->folder, key);
+    store_put(other, "large", pages_new(uint8_t, LARGE), LARGE);
+    store_finish(other);
+    assert_copy_is_its_own(opened);
+    assert_int_equal(unlink(saved->path), 0);
+    assert_copy_is_its_own(opened);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +194,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_file_cut_short_is_not_used, save, release),
         cmocka_unit_test_setup_teardown(a_file_of_another_key_is_not_used, save, release),
         cmocka_unit_test_setup_teardown(a_lost_or_damaged_seal_is_made_again, save, release),
+        cmocka_unit_test_setup_teardown(a_copy_changes_alone_whatever_became_of_the_file, save, release),
         cmocka_unit_test(an_unfinished_store_leaves_nothing),
         cmocka_unit_test(a_store_works_without_its_folder),
     };
