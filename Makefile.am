@@ -7,7 +7,7 @@ AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 
 noinst_LIBRARIES = libheaptui.a
-libheaptui_a_SOURCES = src/base/worker.c src/base/worker.h
+libheaptui_a_SOURCES =
 nodist_libheaptui_a_SOURCES = generated/embedded.c
 
 # Data files that are compiled in; see src/base/embedded.h.

@@ -54,6 +54,8 @@ libheaptui_a_SOURCES += \
 	src/base/task.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/worker.c \
+	src/base/worker.h \
 	src/commands/batch.c \
 	src/commands/batch.h \
 	src/commands/capture.c \
