@@ -4,13 +4,25 @@
 #define HEAPTUI_BASE_PAGES_H
 
 #include <glib.h>
+#include <string.h>
 
 /* Page-aligned, and never NULL. */
 void *pages_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));
 #define pages_new(type, count) ((type *)pages_alloc(count, sizeof(type)))
 
+/* For a block that is read before it is written, all over. Left to that, each page would fault twice, and the
+ * second fault would interrupt every thread. */
+static inline void *pages_alloc_dense(size_t count, size_t item_size)
+{
+    return memset(pages_alloc(count, item_size), 0, count * item_size);
+}
+#define pages_new_dense(type, count) ((type *)pages_alloc_dense(count, sizeof(type)))
+
 /* Keeps the contents; what is added is zero. Growing may move the block. NULL allocates. */
 void *pages_resize(void *pages, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+/* Gives back the memory past `size` bytes, a multiple of the page size. */
+void pages_trim(void *pages, size_t size);
 
 void pages_free(void *pages);
 size_t pages_page_size(void);

@@ -30,8 +30,8 @@ DepthFirst depth_first_search(const Graph *graph, Task *task)
 {
     const Adjacency refs = graph->refs;
     size_t slots = (size_t)refs.last_object + 2;
-    DepthFirst order = {1, pages_new(uint32_t, slots), pages_new(Object, slots), pages_new(uint32_t, slots),
-                        bitset_new(slots)};
+    DepthFirst order = {1, pages_new_dense(uint32_t, slots), pages_new(Object, slots),
+                        pages_new(uint32_t, slots), bitset_new(slots)};
     auto_pages Span *stack = pages_new(Span, slots);
     size_t depth = 0;
     uint32_t current = 1;

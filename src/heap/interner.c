@@ -30,7 +30,7 @@ void interner_free(Interner *interner)
 static void grow_slots(Interner *interner)
 {
     size_t slot_count = interner->slot_count * 2;
-    struct InternerSlot *slots = pages_new(struct InternerSlot, slot_count);
+    struct InternerSlot *slots = pages_new_dense(struct InternerSlot, slot_count);
     for (size_t i = 0; i < interner->slot_count; i++) {
         size_t at = interner->slots[i].hash & (slot_count - 1);
         if (!interner->slots[i].hash)

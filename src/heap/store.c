@@ -46,6 +46,7 @@ struct Store {
     Draft *draft;
     Worker *writer;
     uint64_t file_size;
+    size_t flushed;    /* columns */
     bool write_failed; /* the writer's, until it is done */
 };
 
@@ -244,8 +245,11 @@ void store_flush(Store *store)
     if (!store->writer)
         return;
     worker_wait(store->writer, 0);
-    for (size_t i = 0; i < store->header.count && !store->write_failed; i++)
-        lay_file_over(store->columns[i].data, store->columns[i].entry, PROT_READ, store->draft->descriptor);
+    for (; store->flushed < store->header.count && !store->write_failed; store->flushed++) {
+        const Column *column = &store->columns[store->flushed];
+        lay_file_over(column->data, column->entry, PROT_READ, store->draft->descriptor);
+        pages_trim((void *)column->data, whole_pages(column->entry->size));
+    }
 }
 
 void store_finish(Store *store)

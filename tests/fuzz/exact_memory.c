@@ -44,6 +44,11 @@ void *pages_resize(void *pages, size_t count, size_t item_size)
     return resized;
 }
 
+void pages_trim(void *pages, size_t size)
+{
+    (void)pages, (void)size;
+}
+
 void pages_free(void *pages)
 {
     if (pages)

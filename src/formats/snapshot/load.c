@@ -68,7 +68,7 @@ static bool parse_nodes(Load *load, GError **error)
         return failure(error, "has %s nodes, past the limit of %s", figure_count(count).text,
                        figure_count(MOST_OBJECTS).text);
     load->node_count = (Node)count;
-    load->codes = pages_new(Code, count + 1);
+    load->codes = pages_new_dense(Code, count + 1);
     load->codes[count] = CODE_UNKNOWN;
 
     uint8_t types[UINT8_MAX + 1];
@@ -151,8 +151,8 @@ bool load_number_objects(Load *load, GError **error)
     if (count == 0)
         return failure(error, load->document.cut_short ? "is cut short before its first object"
                                                        : "holds no objects");
-    load->details = pages_new(uint32_t, count);
-    load->owners = pages_new(_Atomic Object, count);
+    load->details = pages_new_dense(uint32_t, count);
+    load->owners = pages_new_dense(_Atomic Object, count);
     return builder_set_count(load->builder, count, error);
 }
 
@@ -272,7 +272,7 @@ static bool run_steps(Load *load, Bytes file, MendFunction *mend, DialectFunctio
                document->arrays[ARRAY_NODES].text.size + document->arrays[ARRAY_EDGES].text.size);
     if (!parse_nodes(load, error) || !parse_edges(load, error))
         return false;
-    load->words = pages_new(_Atomic Word, document->strings.count);
+    load->words = pages_new_dense(_Atomic Word, document->strings.count);
     if (mend)
         mend(load);
     if (!place_edges(load, error))

@@ -290,7 +290,7 @@ static void add_roots(const Rewriting *job)
 void v8_rewrite_edges(const V8 *v8)
 {
     const Load *load = v8->load;
-    auto_pages _Atomic uint8_t *held = pages_new(_Atomic uint8_t, load->node_count + 1);
+    auto_pages _Atomic uint8_t *held = pages_new_dense(_Atomic uint8_t, load->node_count + 1);
     Rewriting job = {v8, load, builder_class_at(load->builder, 0), held};
     task_begin(load->task, "Reading edges", 2 * (uint64_t)load->builder->count);
     task_for(load->task, load->builder->count, LOAD_GRAIN, rewrite_range, &job);
