@@ -174,7 +174,6 @@ static void dominate(Build *build)
 {
     await(build, &build->searches_done, DEPTH_FIRST);
     await(build, &build->parts_done, build->parts);
-    store_flush(build->store); /* the peak of memory is ahead, and the heap's columns are written by now */
     store_columns(build);
     if (!task_cancelled(build->task))
         dominators_build(build->graph, &build->order, build->store, build->task);

@@ -165,6 +165,7 @@ bool builder_scan(Builder *builder, uint64_t most_refs, ScanFunction *function, 
     append_roots(&scan);
     items = pages_resize(items, scan.next_ref, sizeof(Ref));
     builder->refs = (Adjacency){first, items, builder->count, (RefId)scan.next_ref};
+    store_flush(builder->store); /* what the reader stored is written by now, and little used hereafter */
     store_put(builder->store, "refs.first", g_steal_pointer(&first), slots * sizeof(RefId));
     store_put(builder->store, "refs", g_steal_pointer(&items), scan.next_ref * sizeof(Ref));
     put_partners(builder->store, g_steal_pointer(&partners), half_count, scan.next_ref);
