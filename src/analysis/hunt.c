@@ -79,8 +79,11 @@ static void run(void *context, const Graph *graph, Task *task)
     if (!find_suspects(hunt, graph, task))
         return;
     hunt->what_if = what_if_search(graph, hunt->suspects.leaked, task);
-    if (task_check(task, &hunt->error))
-        route_settle_ties(hunt->what_if, hunt->suspects.leaked);
+    if (!task_check(task, &hunt->error))
+        return;
+    route_settle_ties(hunt->what_if, hunt->suspects.leaked);
+    suspects_find_flagged(&hunt->suspects, &(FilterScope){.graph = graph, .names = hunt->names},
+                          hunt->premises->rules, task, &hunt->error);
 }
 
 static void run_if_possible(void *context, const Graph *graph, Task *task)

@@ -47,7 +47,7 @@ typedef struct {
     GError **error;
     Bitset *reachable;
     GHashTable *listed; /* object to its entry */
-    GHashTable *flags;  /* names of those that have been looked for everywhere */
+    
 } Matching;
 
 static bool tests_only_class(const Filter *filter)
@@ -114,23 +114,6 @@ static bool note_tested(Matching *matching, const Filter *filter, const Bitset *
     return tested != NULL;
 }
 
-/* For a rule of the form `CLASS and .flag == true`, finds every object with that flag. */
-static bool note_flagged(Matching *matching, const Filter *filter)
-{
-    const Filter *flag = part_at(filter, part_count(filter) - 1);
-    if (part_count(filter) != 2 || flag->test != TEST_PROPERTY || flag->path->len > 1 ||
-        flag->comparison != EQUAL || flag->value.kind != VALUE_BOOLEAN || !flag->value.boolean ||
-        !g_hash_table_add(matching->flags, flag->path->pdata[0]) ||
-        !heap_knows_field(matching->heap,
-                          symbols_obfuscated_property(matching->scope->names.symbols, flag->path->pdata[0])))
-        return true;
-    auto_pages Bitset *flagged =
-        filter_run(flag, matching->scope, matching->reachable, matching->task, matching->error);
-    if (flagged)
-        add_common(matching, matching->found->flagged, flagged, flagged);
-    return flagged != NULL;
-}
-
 static void add_suspect(Matching *matching, Object object, uint32_t rule, bool matched)
 {
     void *entry = NULL;
@@ -162,7 +145,7 @@ static bool apply_rule(Matching *matching, const Rule *rule, uint32_t number, GH
     BITSET_FOREACH(object, matches, matching->heap->count)
         if (bitset_claim(matching->found->leaked, object))
             add_suspect(matching, object, number, true);
-    return note_flagged(matching, filter);
+    return true;
 }
 
 static const char *class_name(const Heap *heap, Object object)
@@ -243,8 +226,8 @@ bool suspects_find(Suspects *found, const FilterScope *scope, const GPtrArray *r
     auto_pages Bitset *reachable = filter_run(&(Filter){.test = TEST_REACHABLE}, scope, NULL, task, error);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) flags = g_hash_table_new(g_str_hash, g_str_equal);
-    Matching matching = {found, scope, heap, task, error, reachable, listed, flags};
+    
+    Matching matching = {found, scope, heap, task, error, reachable, listed};
     if (!reachable)
         return false;
     if (list)
@@ -258,9 +241,38 @@ bool suspects_find(Suspects *found, const FilterScope *scope, const GPtrArray *r
         if (bitset_claim(found->leaked, GPOINTER_TO_UINT(object)))
             add_suspect(&matching, GPOINTER_TO_UINT(object),
                         GPOINTER_TO_UINT(g_hash_table_lookup(kinds, object)) - 1, false);
-    for (size_t i = 0; i < bitset_words(heap->count); i++)
-        found->flagged[i] &= ~found->leaked[i];
+    
     g_array_sort(found->suspects, compare_suspects);
+    return true;
+}
+
+/* Of a rule of the form `CLASS and .flag == true`; else NULL. */
+static const Filter *flag_of(const Filter *filter)
+{
+    const Filter *flag = part_at(filter, part_count(filter) - 1);
+    return part_count(filter) == 2 && flag->test == TEST_PROPERTY && flag->path->len == 1 &&
+                   flag->comparison == EQUAL && flag->value.kind == VALUE_BOOLEAN && flag->value.boolean
+               ? flag
+               : NULL;
+}
+
+bool suspects_find_flagged(Suspects *found, const FilterScope *scope, const GPtrArray *rules, Task *task,
+                           GError **error)
+{
+    const Heap *heap = scope->graph->heap;
+    g_autoptr(GHashTable) sought = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < rules->len; i++) {
+        const Filter *filter = ((const Rule *)rules->pdata[i])->filter, *flag = flag_of(filter);
+        if (!flag || !filter_check(filter, scope, NULL) || !g_hash_table_add(sought, flag->path->pdata[0]) ||
+            !heap_knows_field(heap, symbols_obfuscated_property(scope->names.symbols, flag->path->pdata[0])))
+            continue;
+        auto_pages Bitset *flagged = filter_run(flag, scope, NULL, task, error);
+        if (!flagged)
+            return false;
+        BITSET_FOREACH(object, flagged, heap->count)
+            if (graph_reachable(scope->graph, object) && !bitset_has(found->leaked, object))
+                bitset_add(found->flagged, object);
+    }
     return true;
 }
 

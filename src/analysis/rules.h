@@ -38,6 +38,11 @@ typedef struct {
 /* Rules that need what the dump lacks are passed over. The list may be NULL. */
 bool suspects_find(Suspects *found, const FilterScope *scope, const GPtrArray *rules, const LeakList *list,
                    Task *task, GError **error);
+
+/* Fills in `flagged`. It reads every object, and nothing else waits for it. */
+bool suspects_find_flagged(Suspects *found, const FilterScope *scope, const GPtrArray *rules, Task *task,
+                           GError **error);
+
 void suspects_clear(Suspects *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Suspects, suspects_clear)
 

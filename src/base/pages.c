@@ -9,10 +9,10 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-/* Fills the page before each block. */
+/* Stands just before each block. */
 typedef struct {
-    size_t lead;   /* from the start of the mapping to the block */
-    size_t length; /* of the mapping */
+    size_t lead; /* from the start of its memory to the block */
+    size_t size;
 } Preface;
 
 size_t pages_page_size(void)
@@ -31,29 +31,32 @@ static size_t block_size(size_t count, size_t item_size)
     size_t size;
     if (!g_size_checked_mul(&size, count, item_size) || size > SIZE_MAX / 2)
         fatal("out of memory");
-    return (size / unit_for(size) + 1) * unit_for(size);
+    return size < PAGES_MAPPED_FROM ? size : (size / unit_for(size) + 1) * unit_for(size);
 }
 
 static Preface *preface_of(void *pages)
 {
-    return (Preface *)(void *)((uint8_t *)pages - pages_page_size());
+    return (Preface *)pages - 1;
 }
 
-static void *adopt(void *mapping, size_t lead, size_t size)
+static void *adopt(void *memory, size_t lead, size_t size)
 {
-    if (mapping == MAP_FAILED)
+    if (memory == MAP_FAILED)
         fatal("out of memory");
-    void *pages = (uint8_t *)mapping + lead;
-    *preface_of(pages) = (Preface){lead, lead + size};
+    void *pages = (uint8_t *)memory + lead;
+    *preface_of(pages) = (Preface){lead, size};
     /* After the preface is written, so that a block which stays empty never takes a huge page. */
     if (size >= HUGE_PAGE)
-        madvise(mapping, lead + size, MADV_HUGEPAGE);
+        madvise(memory, lead + size, MADV_HUGEPAGE);
     return pages;
 }
 
 void *pages_alloc(size_t count, size_t item_size)
 {
     size_t size = block_size(count, item_size), lead = unit_for(size);
+    /* Unmapping interrupts every thread, which costs more than a small block's work. */
+    if (size < PAGES_MAPPED_FROM)
+        return adopt(g_malloc0(sizeof(Preface) + size + 1), sizeof(Preface), size);
     return adopt(
         mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
         lead, size);
@@ -61,22 +64,30 @@ void *pages_alloc(size_t count, size_t item_size)
 
 void *pages_resize(void *pages, size_t count, size_t item_size)
 {
-    if (!pages)
-        return pages_alloc(count, item_size);
-    Preface old = *preface_of(pages);
+    Preface old = pages ? *preface_of(pages) : (Preface){0};
     size_t size = block_size(count, item_size);
-    return adopt(mremap((uint8_t *)pages - old.lead, old.length, old.lead + size, MREMAP_MAYMOVE), old.lead,
-                 size);
+    if (MIN(old.size, size) >= PAGES_MAPPED_FROM)
+        return adopt(mremap((uint8_t *)pages - old.lead, old.lead + old.size, old.lead + size, MREMAP_MAYMOVE),
+                     old.lead, size);
+    void *resized = pages_alloc(count, item_size);
+    if (pages)
+        memcpy(resized, pages, MIN(old.size, size));
+    pages_free(pages);
+    return resized;
 }
 
 void pages_trim(void *pages, size_t size)
 {
-    madvise((uint8_t *)pages + size, preface_of(pages)->length - preface_of(pages)->lead - size,
-            MADV_DONTNEED);
+    madvise((uint8_t *)pages + size, preface_of(pages)->size - size, MADV_DONTNEED);
 }
 
 void pages_free(void *pages)
 {
-    if (pages)
-        munmap((uint8_t *)pages - preface_of(pages)->lead, preface_of(pages)->length);
+    if (!pages)
+        return;
+    Preface preface = *preface_of(pages);
+    if (preface.size < PAGES_MAPPED_FROM)
+        g_free(preface_of(pages));
+    else
+        munmap((uint8_t *)pages - preface.lead, preface.lead + preface.size);
 }

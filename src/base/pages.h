@@ -6,7 +6,10 @@
 #include <glib.h>
 #include <string.h>
 
-/* Page-aligned, and never NULL. */
+/* A block of this many bytes or more is a mapping of its own, and starts on a page. */
+enum { PAGES_MAPPED_FROM = 96 << 10 };
+
+/* Never NULL. */
 void *pages_alloc(size_t count, size_t item_size) __attribute__((returns_nonnull));
 #define pages_new(type, count) ((type *)pages_alloc(count, sizeof(type)))
 
@@ -18,10 +21,10 @@ static inline void *pages_alloc_dense(size_t count, size_t item_size)
 }
 #define pages_new_dense(type, count) ((type *)pages_alloc_dense(count, sizeof(type)))
 
-/* Keeps the contents; what is added is zero. Growing may move the block. NULL allocates. */
+/* Keeps the contents; what is added is zero. The block may move. NULL allocates. */
 void *pages_resize(void *pages, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
-/* Gives back the memory past `size` bytes, a multiple of the page size. */
+/* Gives back the memory of a mapped block past `size` bytes, a multiple of the page size. */
 void pages_trim(void *pages, size_t size);
 
 void pages_free(void *pages);

@@ -37,7 +37,8 @@ bool task_check(const Task *task, GError **error);
 typedef void RangeFunction(void *context, size_t begin, size_t end);
 
 /* Covers 0..count in ranges of `grain` on all threads, and advances the task by each. Ranges start in
- * ascending order, and no more of them start once the task is cancelled. */
+ * ascending order, and no more of them start once the task is cancelled. A loop within another gets the
+ * threads that the outer one has no work for. */
 void task_for(Task *task, size_t count, size_t grain, RangeFunction *function, void *context);
 
 /* Calls function(context, i, i + 1) for each i below count, side by side, without advancing the task. */

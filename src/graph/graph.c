@@ -152,7 +152,7 @@ static void run_meanwhile(Build *build)
 {
     await(build, &build->searches_done, BREADTH_FIRST);
     await(build, &build->parts_done, build->parts);
-    Task aside = {.parent = build->task, .threads = MAX(task_threads(build->task) - 1, 1)};
+    Task aside = {.parent = build->task, .threads = build->task->threads};
     if (build->meanwhile && !task_cancelled(build->task))
         build->meanwhile->run(build->meanwhile->context, build->graph, &aside);
     build->graph->reachable = weigh_reachable(build->graph);

@@ -235,7 +235,7 @@ static bool publish(Store *store)
 /* A fixed mapping that fails may have removed what lay there, so there is no going on. */
 static void lay_file_over(const void *pages, const Entry *entry, int access, int descriptor)
 {
-    if (entry->size && mmap((void *)pages, whole_pages(entry->size), access, MAP_PRIVATE | MAP_FIXED,
+    if (mmap((void *)pages, whole_pages(entry->size), access, MAP_PRIVATE | MAP_FIXED,
                             descriptor, (off_t)entry->offset) == MAP_FAILED)
         fatal(errno == ENOMEM ? "out of memory" : "the index cannot be mapped; try --no-cache");
 }
@@ -247,6 +247,8 @@ void store_flush(Store *store)
     worker_wait(store->writer, 0);
     for (; store->flushed < store->header.count && !store->write_failed; store->flushed++) {
         const Column *column = &store->columns[store->flushed];
+        if (column->entry->size < PAGES_MAPPED_FROM)
+            continue;
         lay_file_over(column->data, column->entry, PROT_READ, store->draft->descriptor);
         pages_trim((void *)column->data, whole_pages(column->entry->size));
     }

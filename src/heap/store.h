@@ -31,7 +31,7 @@ const void *store_exactly(const Store *store, const char *name, size_t item_size
  * NULL, only the pages that are then changed cost memory. */
 void *store_copy(const Store *store, const void *data, size_t size);
 
-/* Lays the file's pages over the columns so far, so that the kernel can reclaim them; pointers stay valid. If
+/* Lays the file's pages over the large columns so far, so that the kernel can reclaim them; pointers stay valid. If
  * the file could not be written, the columns simply stay in memory. No other thread may be using them. */
 void store_flush(Store *store);
 

@@ -74,9 +74,9 @@ static void study_part(void *context, size_t part, size_t end)
         v8_name_objects(v8, &study->error);
         study->integers = read_values(v8->load);
     } else if (part == 1) {
-        v8_move_sizes(v8);
-    } else {
         v8_find_page_objects(v8);
+    } else {
+        v8_move_sizes(v8);
     }
 }
 
