@@ -11,6 +11,7 @@ enum { SMALL_TREE = 1000000, LIGHT = 20000 };
 /* Past this many nodes, light objects that would start another are lumped together. */
 enum { MANY_SHARES = 200000 };
 #define OTHERS UINT64_MAX
+#define NATIVE_PART (UINT64_MAX - 1)
 
 static Share *share_at(Breakdown *breakdown, uint32_t share)
 {
@@ -95,31 +96,113 @@ static void finish(Breakdown *breakdown, bool by_count)
     g_clear_pointer(&breakdown->slots, pages_free);
 }
 
-static uint64_t link_key(const Paths *paths, Object object, GString *text)
-{
-    Step step = route_step(paths, object, false);
-    Link link = heap_link(paths->graph->heap, &step.hop);
-    g_string_truncate(text, 0);
-    blame_append_field(text, link.name ? link.name : "");
-    return (XXH3_64bits_withSeed(text->str, text->len, link.kind) | 1) << 32;
-}
-
 /* A node of the tree that is still open in the walk. */
 typedef struct {
     uint32_t end, share, run;
-    ClassId class;
+    uint64_t likeness;
 } Level;
 
-Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *paths, bool merge_runs,
-                             Task *task, GError **error)
+typedef struct {
+    Breakdown *breakdown;
+    const Paths *paths;
+    const Heap *heap;
+    const Tree *tree;
+    Merging merging;
+    uint64_t light;
+    GString *text;
+} Walk;
+
+/* By place, classes that no file tells apart go by their names, whichever loader or package has them. */
+static uint64_t likeness_of(const Walk *walk, Object object)
+{
+    ClassId id = heap_merged_class(walk->heap, heap_class_id(walk->heap, object));
+    const Class *class = heap_class(walk->heap, id);
+    return walk->merging == MERGE_BY_PLACE && !class->file
+               ? (uint64_t)(titled_role(class) + 1) << 32 | class->name
+               : id;
+}
+
+static uint64_t link_key(const Walk *walk, Object object)
+{
+    Step step = route_step(walk->paths, object, false);
+    Link link = heap_link(walk->heap, &step.hop);
+    blame_append_field(g_string_truncate(walk->text, 0), link.name ? link.name : "");
+    return (XXH3_64bits_withSeed(walk->text->str, walk->text->len, link.kind) | 1) << 32;
+}
+
+static uint64_t key_with(uint64_t key, const char *text)
+{
+    return text ? XXH3_64bits_withSeed(text, strlen(text), key) : key;
+}
+
+/* The child of `parent` that the object at this position joins; 0 if it is to be lumped with others. */
+static uint32_t share_for(const Walk *walk, uint32_t parent, uint32_t at, Level level)
+{
+    Breakdown *breakdown = walk->breakdown;
+    Object object = tree_object(walk->tree, at);
+    bool heavy = mass_weight(tree_mass(walk->tree, at, level.end)) >= walk->light,
+         linked = walk->merging == MERGE_BY_LINK && heavy, placed = walk->merging == MERGE_BY_PLACE;
+    const char *root_kind = placed && parent == 0 ? route_root_kind(walk->paths, object) : NULL,
+               *space = placed ? heap_space(walk->heap, object) : NULL;
+    uint64_t key =
+        key_with(key_with(level.likeness | (linked ? link_key(walk, object) : 0), root_kind), space);
+    if (!heavy && !walk->tree->members_before && breakdown->shares->len > MANY_SHARES &&
+        !*slot_for(breakdown, parent, key))
+        return 0;
+    uint32_t number = child_for(breakdown, parent, key);
+    Share *share = share_at(breakdown, number);
+    share->linked = linked;
+    share->root_kind = root_kind;
+    share->space = space;
+    return number;
+}
+
+static void lump(const Walk *walk, uint32_t parent, uint32_t begin, uint32_t end)
+{
+    uint32_t number = child_for(walk->breakdown, parent, OTHERS);
+    Share *others = share_at(walk->breakdown, number);
+    others->name = "(others)";
+    mass_add(&others->own, tree_mass(walk->tree, begin, end));
+    others->merged += end - begin;
+}
+
+static void join(Share *share, Object object, Mass mass, bool counted)
+{
+    mass_add(&share->own, mass);
+    share->merged += counted;
+    if (share->example == NO_OBJECT)
+        share->example = object;
+}
+
+static void add_object(const Walk *walk, uint32_t number, uint32_t at, bool counted)
+{
+    Breakdown *breakdown = walk->breakdown;
+    Object object = tree_object(walk->tree, at);
+    Mass mass = tree_mass(walk->tree, at, at + 1);
+    if (mass.native && walk->merging == MERGE_BY_PLACE) {
+        uint32_t part = child_for(breakdown, number, NATIVE_PART);
+        share_at(breakdown, part)->native_part = true;
+        join(share_at(breakdown, part), object, (Mass){.native = mass.native}, true);
+        mass.native = 0;
+    }
+    Share *share = share_at(breakdown, number);
+    join(share, object, mass, counted);
+    if (breakdown->earlier_position) {
+        breakdown->earlier_position[at] = share->last_position;
+        share->last_position = at;
+    }
+}
+
+Breakdown *breakdown_of_tree(const Paths *paths, const Tree *tree, Merging merging, Task *task,
+                             GError **error)
 {
     g_autoptr(Breakdown) breakdown = breakdown_new();
     g_autoptr(GString) text = g_string_new(NULL);
-
-    auto_pages Level *levels = pages_new(Level, tree->count + 1);
     uint64_t light = tree->count <= SMALL_TREE ? 0 : tree->bytes_before[tree->count] / LIGHT;
+    const Walk walk = {breakdown, paths, paths->graph->heap, tree, merging, light, text};
     if (tree->members_before)
-        breakdown->earlier_position = pages_new(uint32_t, tree->count);
+        breakdown->earlier_position = pages_new_in(paths->graph->scratch, uint32_t, tree->count);
+    auto_pages Level *levels = pages_new(Level, tree->count + 1);
     Level *top = levels;
     *top = (Level){tree->count, 0, 0, NO_CLASS};
     task_begin(task, "Merging by class", 0);
@@ -127,40 +210,24 @@ Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *pa
         while (top->end <= at)
             top--;
         Object object = tree_object(tree, at);
-        ClassId class = heap_merged_class(heap, heap_class_id(heap, object));
-        Level level = {MIN(tree_end(tree, at), top->end), top->share, class == top->class ? top->run + 1 : 0,
-                       class};
-        bool folded = paths && top > levels && heap_role(heap, object) == ROLE_STORAGE;
+        uint64_t likeness = likeness_of(&walk, object);
+        Level level = {MIN(tree_end(tree, at), top->end), top->share,
+                       likeness == top->likeness ? top->run + 1 : 0, likeness};
+        bool folded =
+            merging == MERGE_BY_LINK && top > levels && heap_role(walk.heap, object) == ROLE_STORAGE;
         if (folded) {
-            level = (Level){level.end, top->share, top->run, top->class};
-        } else if (level.run < (paths || merge_runs ? 1 : LONGEST_RUN) &&
-                   share_at(breakdown, top->share)->depth < DEEPEST) {
-            bool heavy = mass_weight(tree_mass(tree, at, level.end)) >= light, linked = paths && heavy;
-            uint64_t key = class | (linked ? link_key(paths, object, text) : 0);
-            if (!heavy && !tree->members_before && breakdown->shares->len > MANY_SHARES &&
-                !*slot_for(breakdown, top->share, key)) {
-                uint32_t number = child_for(breakdown, top->share, OTHERS);
-                Share *others = share_at(breakdown, number);
-                others->name = "(others)";
-                mass_add(&others->own, tree_mass(tree, at, level.end));
-                others->merged += level.end - at;
-                at = level.end - 1;
-                continue;
-            }
-            level.share = child_for(breakdown, top->share, key);
-            share_at(breakdown, level.share)->linked = linked;
+            level = (Level){level.end, top->share, top->run, top->likeness};
+        } else if (level.run < (merging == MERGE_BY_CLASS ? LONGEST_RUN : 1) &&
+                   share_at(breakdown, top->share)->depth < DEEPEST &&
+                   !(level.share = share_for(&walk, top->share, at, level))) {
+            lump(&walk, top->share, at, level.end);
+            at = level.end - 1;
+            continue;
         }
-        Share *share = share_at(breakdown, level.share);
-        mass_add(&share->own, tree_mass(tree, at, at + 1));
-        share->merged += !folded;
-        if (share->example == NO_OBJECT)
-            share->example = object;
-        if (breakdown->earlier_position) {
-            breakdown->earlier_position[at] = share->last_position;
-            share->last_position = at;
-        }
+        add_object(&walk, level.share, at, !folded);
+        /* A link of a list takes the place of the one before it, which has nothing left. */
         if (level.end > at + 1)
-            *++top = level;
+            *(top += top == levels || level.end < top->end) = level;
     }
     finish(breakdown, false);
     return task_check(task, error) ? g_steal_pointer(&breakdown) : NULL;

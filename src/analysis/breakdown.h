@@ -13,9 +13,11 @@ typedef struct {
     uint64_t merged; /* how many objects are this node */
     Object
         example; /* the first of them; NO_OBJECT for calls, and for light objects that are lumped together */
-    uint32_t last_position; /* of the tree; see `earlier_position` */
-    const char *name;       /* of a node with no example */
-    bool linked;            /* its objects are all held through one field, or all as entries */
+    uint32_t last_position;        /* of the tree; see `earlier_position` */
+    const char *name;              /* of a node with no example */
+    bool linked;                   /* its objects are all held through one field, or all as entries */
+    bool native_part;              /* it stands for the native bytes of its parent's objects */
+    const char *root_kind, *space; /* of its objects, when merged by place; may be NULL */
 } Share;
 
 /* Node 0 is the root. */
@@ -37,10 +39,17 @@ static inline uint32_t breakdown_child(const Breakdown *breakdown, uint32_t shar
     return breakdown->children[breakdown_share(breakdown, share)->first_child + index];
 }
 
-/* Merges by class. Given the paths that the tree was made from, folds storage away and merges by link as
- * well. With `merge_runs`, an object joins a parent of its own class, as in Perfetto. */
-Breakdown *breakdown_of_tree(const Heap *heap, const Tree *tree, const Paths *paths, bool merge_runs,
-                             Task *task, GError **error);
+typedef enum {
+    MERGE_BY_CLASS,
+    /* By link as well, with storage folded away. The tree must be that of the paths. */
+    MERGE_BY_LINK,
+    /* By name, kind of root and part of the heap. An object joins a parent of its own name, and native bytes
+     * are a child. These are the rules of Android's own flame graph. */
+    MERGE_BY_PLACE,
+} Merging;
+
+Breakdown *breakdown_of_tree(const Paths *paths, const Tree *tree, Merging merging, Task *task,
+                             GError **error);
 
 typedef struct {
     bool bottom_up, by_count;

@@ -47,6 +47,7 @@ static bool ranges_are_sound(const Findings *findings)
 static bool attach(Findings *findings)
 {
     const Store *store = findings->store;
+    findings->graph.scratch = findings->dump->cache;
     size_t slots = (size_t)findings->graph.heap->count + 1;
     findings->paths = (Paths){&findings->graph,
                               store_exactly(store, "leaked", sizeof(Bitset), bitset_words(slots)),

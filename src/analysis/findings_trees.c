@@ -1,6 +1,9 @@
 /* The trees over a dump's objects, each laid out on first use and then kept in the cache. */
 #include "analysis/findings.h"
 
+/* Of fewer objects, a tree is laid out about as soon as it is written. */
+enum { WORTH_KEEPING = 400000 };
+
 static int compare_by_class(const void *left, const void *right, void *heap)
 {
     ClassId a = heap_class_id(heap, *(const Object *)left), b = heap_class_id(heap, *(const Object *)right);
@@ -11,22 +14,24 @@ bool findings_pruned_tree(Findings *findings, TreeKind kind, const Bitset *membe
                           Task *task, GError **error)
 {
     task_begin(task, "Laying out the tree", 0);
-    /* With the roots in order of their classes' names, it is the tree that Perfetto draws. */
+    const Heap *heap = findings->graph.heap;
     auto_pages Object *shortest =
         kind == TREE_SHORTEST_PATHS
-            ? graph_shortest_paths(&findings->graph, compare_by_class, (void *)findings->graph.heap)
+            ? graph_shortest_paths(&findings->graph, heap->reader->orders_roots ? NULL : compare_by_class,
+                                   (void *)heap)
             : NULL;
     const Object *parent = shortest                  ? shortest
                            : kind == TREE_DOMINATORS ? findings->graph.dominator
                                                      : findings->paths.parent;
     if (!task_cancelled(task))
-        tree_build(tree, findings->graph.heap, parent, members, store, task);
+        tree_build(tree, &findings->graph, parent, members, store, task);
     return task_check(task, error);
 }
 
 static Store *open_tree(Findings *findings, TreeKind kind, Task *task, GError **error)
 {
-    const char *cache = findings->key ? findings->dump->cache : NULL;
+    const char *cache =
+        findings->key && findings->graph.heap->count >= WORTH_KEEPING ? findings->dump->cache : NULL;
     g_autofree char *key =
         cache ? g_strdup_printf("%s tree %d", kind == TREE_BEST_PATHS ? findings->key : findings->dump->key,
                                 kind)

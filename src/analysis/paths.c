@@ -170,10 +170,8 @@ WhatIf *what_if_search(const Graph *graph, const Bitset *leaked, Task *task)
 
 WhatIf *what_if_copy(const Paths *paths)
 {
-    size_t slots = queue_size(paths->graph->heap);
-    return what_if_new(paths->graph, paths->leaked,
-                       store_copy(paths->store, paths->parent, slots * sizeof(Object)),
-                       store_copy(paths->store, paths->cost, slots * sizeof(uint32_t)));
+    return what_if_new(paths->graph, paths->leaked, store_copy(paths->store, "path.parent"),
+                       store_copy(paths->store, "path.cost"));
 }
 
 void what_if_free(WhatIf *what_if)

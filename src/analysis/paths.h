@@ -14,7 +14,6 @@ typedef struct {
     const uint32_t *cost; /* the tier above TIER_SHIFT and the length below; or UNREACHABLE */
     const Bitset *cut;    /* references to treat as gone; may be NULL */
     const Store *store;   /* that has `parent` and `cost` as columns, or NULL */
-
 } Paths;
 
 static inline Object paths_parent(const Paths *paths, Object object)
@@ -32,7 +31,6 @@ static inline uint32_t paths_cost(const Paths *paths, Object object)
 static inline uint32_t paths_extend(const Paths *paths, uint32_t cost, Object holder, Ref marks,
                                     Object target)
 {
-
     uint32_t tier = marks & REF_POOR                    ? TIER_POOR
                     : bitset_has(paths->leaked, holder) ? TIER_THROUGH_LEAK
                                                         : TIER_PLAIN;
@@ -65,7 +63,7 @@ typedef struct {
 /* Searches the whole graph. Incomplete if the task is cancelled. */
 WhatIf *what_if_search(const Graph *graph, const Bitset *leaked, Task *task);
 
-/* Starts from paths that are known. */
+/* Starts from paths that are in a store. */
 WhatIf *what_if_copy(const Paths *paths);
 
 void what_if_free(WhatIf *what_if);

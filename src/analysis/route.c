@@ -23,6 +23,12 @@ RefId route_ref(const Paths *paths, Object holder, Object target)
     return best;
 }
 
+const char *route_root_kind(const Paths *paths, Object object)
+{
+    const Heap *heap = paths->graph->heap;
+    return heap_name(heap, heap_root(heap, route_ref(paths, heap->count, object))->kind);
+}
+
 /* Climbs from a holder out of any storage, and notes the last storage passed. Storage that is itself a root
  * has no owner but its top. */
 static Object leave_storage(const Paths *paths, Object holder, Object *storage)

@@ -13,6 +13,9 @@ typedef struct {
 /* The reference from a holder that a path would use; else any that it has to the target; else NO_REF. */
 RefId route_ref(const Paths *paths, Object holder, Object target);
 
+/* Why this object is a root: "JNI global". */
+const char *route_root_kind(const Paths *paths, Object object);
+
 /* The holder itself, unless it is storage: that belongs to whatever holds it on its own best path. */
 Object route_owner(const Paths *paths, Object holder);
 

@@ -175,11 +175,9 @@ static bool leak_passes(const void *context, Object leak, const Filter *filter)
            filter_passes_text(filter, findings_text(findings, findings->clusters[chain->cluster].kind));
 }
 
-static const char *root_kind(const void *context, Object root)
+static const char *root_kind(const void *findings, Object root)
 {
-    const Findings *findings = context;
-    const Heap *heap = findings->graph.heap;
-    return heap_name(heap, heap_root(heap, route_ref(&findings->paths, heap->count, root))->kind);
+    return route_root_kind(&((const Findings *)findings)->paths, root);
 }
 
 Bitset *state_select(const State *state, const char *text, const Bitset *candidates, Task *task,

@@ -2,12 +2,13 @@
 
 #include "base/fatal.h"
 
+#include <fcntl.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, SPILLED_OVER = 4 << 20 };
 
 /* Stands just before each block. */
 typedef struct {
@@ -62,13 +63,29 @@ void *pages_alloc(size_t count, size_t item_size)
         lead, size);
 }
 
+void *pages_alloc_in(const char *folder, size_t count, size_t item_size)
+{
+    size_t size = block_size(count, item_size);
+    int file =
+        folder && size > SPILLED_OVER ? open(folder, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600) : -1;
+    if (file < 0)
+        return pages_alloc(count, item_size);
+    /* Without room set aside, a full disk would show only as a fault in the middle of the work. */
+    void *memory = fallocate(file, 0, 0, (off_t)(HUGE_PAGE + size)) == 0
+                       ? mmap(NULL, HUGE_PAGE + size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                       : MAP_FAILED;
+    close(file);
+    return memory == MAP_FAILED ? pages_alloc(count, item_size) : adopt(memory, HUGE_PAGE, size);
+}
+
 void *pages_resize(void *pages, size_t count, size_t item_size)
 {
     Preface old = pages ? *preface_of(pages) : (Preface){0};
     size_t size = block_size(count, item_size);
     if (MIN(old.size, size) >= PAGES_MAPPED_FROM)
-        return adopt(mremap((uint8_t *)pages - old.lead, old.lead + old.size, old.lead + size, MREMAP_MAYMOVE),
-                     old.lead, size);
+        return adopt(
+            mremap((uint8_t *)pages - old.lead, old.lead + old.size, old.lead + size, MREMAP_MAYMOVE),
+            old.lead, size);
     void *resized = pages_alloc(count, item_size);
     if (pages)
         memcpy(resized, pages, MIN(old.size, size));

@@ -21,6 +21,11 @@ static inline void *pages_alloc_dense(size_t count, size_t item_size)
 }
 #define pages_new_dense(type, count) ((type *)pages_alloc_dense(count, sizeof(type)))
 
+/* For what is made while browsing. A large block lies in a nameless file in the folder, if that is not NULL
+ * and has room, so that the kernel can reclaim it. It cannot be resized. */
+void *pages_alloc_in(const char *folder, size_t count, size_t item_size) __attribute__((returns_nonnull));
+#define pages_new_in(folder, type, count) ((type *)pages_alloc_in(folder, count, sizeof(type)))
+
 /* Keeps the contents; what is added is zero. The block may move. NULL allocates. */
 void *pages_resize(void *pages, size_t count, size_t item_size) __attribute__((returns_nonnull));
 

@@ -47,7 +47,7 @@ static inline void search_breadth_first(const Graph *graph, uint32_t *distance, 
 {
     const Heap *heap = graph->heap;
     const Adjacency refs = graph->refs;
-    auto_pages Object *queue = pages_new(Object, heap->count + 1);
+    auto_pages Object *queue = pages_new_in(graph->scratch, Object, heap->count + 1);
     memset(distance, 0xff, ((size_t)heap->count + 1) * sizeof *distance);
     distance[heap->count] = 0;
     queue[0] = heap->count;
@@ -76,8 +76,8 @@ static inline void search_breadth_first(const Graph *graph, uint32_t *distance, 
 Object *graph_shortest_paths(const Graph *graph, GCompareDataFunc compare_roots, void *context)
 {
     size_t slots = (size_t)graph->heap->count + 1;
-    auto_pages uint32_t *distance = pages_new(uint32_t, slots);
-    Object *parent = memset(pages_new(Object, slots), 0xff, slots * sizeof(Object));
+    auto_pages uint32_t *distance = pages_new_in(graph->scratch, uint32_t, slots);
+    Object *parent = memset(pages_new_in(graph->scratch, Object, slots), 0xff, slots * sizeof(Object));
     search_breadth_first(graph, distance, parent, compare_roots, context);
     return parent;
 }

@@ -33,6 +33,7 @@ typedef struct {
     const uint64_t *retained;
     SparseSizes retained_native;
     Mass reachable;
+    const char *scratch; /* the folder for pages_new_in, or NULL */
 } Graph;
 
 /* Work that needs only references, retainers and distances, and so can be done while dominators are found. */
@@ -50,7 +51,7 @@ bool graph_build(Graph *graph, const Heap *heap, const RefId *cuts, size_t cut_c
 bool graph_attach(Graph *graph, const Heap *heap, const Store *store);
 
 /* Each object's parent in a plain breadth-first search, in which no reference is poorer than another. Roots
- * go in the order given, and all else in the reader's. Free it with pages_free. */
+ * go in the order given, if any, and all else in the reader's. Free it with pages_free. */
 Object *graph_shortest_paths(const Graph *graph, GCompareDataFunc compare_roots, void *context);
 
 /* References from the made-up root, so 1 for a GC root; or UNREACHABLE. */

@@ -27,11 +27,11 @@ void tree_add_ancestors(const Heap *heap, const Object *parent, Bitset *set)
 }
 
 /* Lists the nodes so that each comes after all its children, and leaves each one's subtree size in `size`. */
-static uint32_t order_bottom_up(const Heap *heap, const Object *parent, const Bitset *nodes, uint32_t *size,
+static uint32_t order_bottom_up(const Graph *graph, const Object *parent, const Bitset *nodes, uint32_t *size,
                                 Object *order)
 {
-    Object root = heap->count;
-    auto_pages uint32_t *waiting = pages_new(uint32_t, root + 1);
+    Object root = graph->heap->count;
+    auto_pages uint32_t *waiting = pages_new_in(graph->scratch, uint32_t, root + 1);
     BITSET_FOREACH(node, nodes, root)
         waiting[MIN(parent[node], root)]++;
     uint32_t count = 0;
@@ -64,16 +64,17 @@ static void weigh_range(void *context, size_t begin, size_t end)
             job->bytes[at + 1] = heap_shallow(job->heap, job->object[at]);
 }
 
-static void weigh(const Heap *heap, const Object *object, uint32_t count, const Bitset *members, Store *store,
-                  Task *task)
+static void weigh(const Graph *graph, const Object *object, uint32_t count, const Bitset *members,
+                  Store *store, Task *task)
 {
-    uint64_t *bytes = pages_new(uint64_t, count + 1);
+    const Heap *heap = graph->heap;
+    uint64_t *bytes = pages_new_in(graph->scratch, uint64_t, count + 1);
     task_for(task, count, 1 << 16, weigh_range, &(Weighing){heap, object, members, bytes});
     for (uint32_t at = 0; at < count; at++)
         bytes[at + 1] += bytes[at];
     store_put(store, "tree.bytes", bytes, ((size_t)count + 1) * sizeof *bytes);
     if (members) {
-        uint32_t *before = pages_new(uint32_t, count + 1);
+        uint32_t *before = pages_new_in(graph->scratch, uint32_t, count + 1);
         for (uint32_t at = 0; at < count; at++)
             before[at + 1] = before[at] + bitset_has(members, object[at]);
         store_put(store, "tree.members", before, ((size_t)count + 1) * sizeof *before);
@@ -90,9 +91,10 @@ static void weigh(const Heap *heap, const Object *object, uint32_t count, const 
     store_put(store, "tree.native", native, natives * sizeof *native);
 }
 
-void tree_build(Tree *tree, const Heap *heap, const Object *parent, const Bitset *members, Store *store,
+void tree_build(Tree *tree, const Graph *graph, const Object *parent, const Bitset *members, Store *store,
                 Task *task)
 {
+    const Heap *heap = graph->heap;
     Object root = heap->count;
     auto_pages Bitset *nodes = bitset_new(root);
     for (Object object = 0; object < root; object++)
@@ -103,10 +105,10 @@ void tree_build(Tree *tree, const Heap *heap, const Object *parent, const Bitset
 
     /* Once a node is placed, its size gives way to the position of its next child, and in the end to its own
      * end. */
-    auto_pages uint32_t *size = pages_new(uint32_t, root + 1);
-    auto_pages Object *order = pages_new(Object, root);
-    uint32_t count = order_bottom_up(heap, parent, nodes, size, order) + 1;
-    Object *object = pages_new(Object, count);
+    auto_pages uint32_t *size = pages_new_in(graph->scratch, uint32_t, root + 1);
+    auto_pages Object *order = pages_new_in(graph->scratch, Object, root);
+    uint32_t count = order_bottom_up(graph, parent, nodes, size, order) + 1;
+    Object *object = pages_new_in(graph->scratch, Object, count);
     object[0] = root;
     size[root] = 1;
     for (uint32_t i = count - 1; i-- > 0;) {
@@ -118,13 +120,12 @@ void tree_build(Tree *tree, const Heap *heap, const Object *parent, const Bitset
     }
     g_clear_pointer(&order, pages_free);
     store_put(store, "tree.object", object, count * sizeof *object);
-    uint32_t *end = pages_new(uint32_t, count);
+    uint32_t *end = pages_new_in(graph->scratch, uint32_t, count);
     for (uint32_t at = 0; at < count; at++)
         end[at] = size[object[at]];
     g_clear_pointer(&size, pages_free);
-    store_flush(store);
     store_put(store, "tree.end", end, count * sizeof *end);
-    weigh(heap, object, count, members, store, task);
+    weigh(graph, object, count, members, store, task);
     tree_attach(tree, store);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 
 /* With `members`, keeps only them and their ancestors, and weighs only them. Puts the columns in the store.
  */
-void tree_build(Tree *tree, const Heap *heap, const Object *parent, const Bitset *members, Store *store,
+void tree_build(Tree *tree, const Graph *graph, const Object *parent, const Bitset *members, Store *store,
                 Task *task);
 bool tree_attach(Tree *tree, const Store *store);
 

@@ -212,6 +212,11 @@ bool heap_text(const Heap *heap, Object object, size_t limit, GString *out)
     return object < heap->count && heap->reader->text && heap->reader->text(heap, object, limit, out);
 }
 
+const char *heap_space(const Heap *heap, Object object)
+{
+    return object < heap->count && heap->reader->space ? heap->reader->space(heap, object) : NULL;
+}
+
 Value heap_property(const Heap *heap, Object object, const char *name)
 {
     Value value = {.kind = VALUE_ABSENT};

@@ -204,6 +204,7 @@ uint64_t heap_id(const Heap *heap, Object object);
 Link heap_link(const Heap *heap, const Hop *hop);
 Outline heap_outline(const Heap *heap, Object object);
 bool heap_text(const Heap *heap, Object object, size_t limit, GString *out);
+const char *heap_space(const Heap *heap, Object object);
 Value heap_property(const Heap *heap, Object object, const char *name);
 
 /* Fills `fields` with at most `count` from `first` on. Returns how many the object has in all. */

@@ -53,6 +53,7 @@ static inline void window_offer_run(FieldWindow *window, size_t length, Field (*
 typedef struct {
     const char *name;
     bool hexadecimal_ids;
+    bool orders_roots; /* as its runtime's own tool does, to break ties among shortest paths */
 
     /* By content. `start` is the whole file, or at least its first 64 KiB. */
     bool (*recognise)(Bytes start);
@@ -92,6 +93,9 @@ typedef struct {
 
     /* Optional. The identity hash by which leak lists name an object; 0 if it has none. */
     uint32_t (*hash)(const Heap *heap, Object object);
+
+    /* Optional. The part of the heap that the object lies in, as static text; NULL for the usual one. */
+    const char *(*space)(const Heap *heap, Object object);
 
     /* Optional. Tests that no filter can spell, by name; NULL-ended. `predicate` adds to `subjects` the
      * objects that the test applies to, and to `matches` those of them that pass. */

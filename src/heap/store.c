@@ -198,12 +198,18 @@ const void *store_put_copy(Store *store, const char *name, const void *data, siz
     return store_put(store, name, pages, size);
 }
 
-Bytes store_get(const Store *store, const char *name)
+static const Column *find_column(const Store *store, const char *name)
 {
     for (size_t i = 0; i < store->header.count; i++)
         if (g_str_equal(store->header.entries[i].name, name))
-            return (Bytes){store->columns[i].data, store->header.entries[i].size};
-    return (Bytes){NULL, 0};
+            return &store->columns[i];
+    return NULL;
+}
+
+Bytes store_get(const Store *store, const char *name)
+{
+    const Column *column = find_column(store, name);
+    return column ? (Bytes){column->data, column->entry->size} : (Bytes){NULL, 0};
 }
 
 const void *store_items(const Store *store, const char *name, size_t item_size, size_t *count)
@@ -235,8 +241,8 @@ static bool publish(Store *store)
 /* A fixed mapping that fails may have removed what lay there, so there is no going on. */
 static void lay_file_over(const void *pages, const Entry *entry, int access, int descriptor)
 {
-    if (mmap((void *)pages, whole_pages(entry->size), access, MAP_PRIVATE | MAP_FIXED,
-                            descriptor, (off_t)entry->offset) == MAP_FAILED)
+    if (mmap((void *)pages, whole_pages(entry->size), access, MAP_PRIVATE | MAP_FIXED, descriptor,
+             (off_t)entry->offset) == MAP_FAILED)
         fatal(errno == ENOMEM ? "out of memory" : "the index cannot be mapped; try --no-cache");
 }
 
@@ -285,14 +291,14 @@ static bool map_for_writing(const Store *store, const Entry *entry, void *pages)
     return same;
 }
 
-void *store_copy(const Store *store, const void *data, size_t size)
+void *store_copy(const Store *store, const char *name)
 {
+    const Column *column = find_column(store, name);
+    g_assert(column);
+    size_t size = column->entry->size;
     void *copy = pages_alloc(size, 1);
-    for (size_t i = 0; store && size >= BLOCK && i < store->header.count; i++)
-        if (store->columns[i].data == data && store->columns[i].entry->size == size &&
-            map_for_writing(store, store->columns[i].entry, copy))
-            return copy;
-    return memcpy(copy, data, size);
+    return size >= BLOCK && map_for_writing(store, column->entry, copy) ? copy
+                                                                        : memcpy(copy, column->data, size);
 }
 
 void store_free(Store *store)

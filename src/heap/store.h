@@ -27,12 +27,13 @@ const void *store_items(const Store *store, const char *name, size_t item_size, 
 /* The column if it holds exactly `count` items, else NULL. */
 const void *store_exactly(const Store *store, const char *name, size_t item_size, size_t count);
 
-/* A block from pages_alloc with these bytes. If they are a large column in the file of `store`, which may be
- * NULL, only the pages that are then changed cost memory. */
-void *store_copy(const Store *store, const void *data, size_t size);
+/* A block from pages_alloc with the bytes of a column that exists. If the column is large and in the store's
+ * file, only the pages that are then changed cost memory. */
+void *store_copy(const Store *store, const char *name);
 
-/* Lays the file's pages over the large columns so far, so that the kernel can reclaim them; pointers stay valid. If
- * the file could not be written, the columns simply stay in memory. No other thread may be using them. */
+/* Lays the file's pages over the large columns so far, so that the kernel can reclaim them; pointers stay
+ * valid. If the file could not be written, the columns simply stay in memory. No other thread may be using
+ * them. */
 void store_flush(Store *store);
 
 /* Flushes the columns and publishes the file. */

@@ -38,10 +38,16 @@ uint64_t flame_weight(const View *view, uint32_t share)
 void flame_append_name(const View *view, uint32_t number, GString *out)
 {
     const Share *share = breakdown_share(view->breakdown, number);
-    if (share->example == NO_OBJECT)
+    if (share->example == NO_OBJECT) {
         g_string_append(out, share->name ? share->name : "all");
-    else
-        names_append_title(&view->state->names, heap_class_id(view->state->heap, share->example), out);
+        return;
+    }
+    g_string_append(out, share->native_part ? "[native] " : "");
+    names_append_title(&view->state->names, heap_class_id(view->state->heap, share->example), out);
+    if (share->root_kind)
+        g_string_append_printf(out, " [%s]", share->root_kind);
+    if (share->space)
+        g_string_append_printf(out, " (%s)", share->space);
 }
 
 static void name_link(const View *view, const Share *share, Row *row)
@@ -154,7 +160,7 @@ static Rows *node_rows(const View *view, const Node *parent, const Task *task)
             node = (Node){child, parent->mass, parent->blame};
         else if (exact)
             weigh_members(view, &node);
-        if (node.mass.objects || node.mass.bytes)
+        if (node.mass.objects || mass_weight(node.mass))
             g_array_append_val(nodes, node);
     }
     if (exact)

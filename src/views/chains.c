@@ -30,5 +30,5 @@ View *chains_view(const State *state, const Request *request, Task *task, GError
     else if (!of_leaks && !request->filter)
         view_note(view, "With no leaks to show, these are the heaviest chains of the whole heap.");
     return view_show_breakdown(
-        &view, tree ? breakdown_of_tree(state->heap, tree, state->paths, false, task, error) : NULL, task);
+        &view, tree ? breakdown_of_tree(state->paths, tree, MERGE_BY_LINK, task, error) : NULL, task);
 }

@@ -85,7 +85,7 @@ static Rows *open_class(const Rows *rows, size_t index, Task *task)
         if (heap_merged_class(heap, heap_class_id(heap, object)) == class &&
             (!histogram->members || bitset_has(histogram->members, object)))
             bitset_add(instances, object);
-    return object_rows(rows->view, objects_by_weight(rows->view->state->graph, instances));
+    return heaviest_rows(rows->view, instances);
 }
 
 /* The classes with any objects, of one group or with NO_CLASS of all, the heaviest first. */

@@ -28,18 +28,28 @@ static size_t weight_bucket(const Graph *graph, Object object)
     return HEAVY - MIN(mass_weight(graph_mass(graph, object)), HEAVY);
 }
 
-GArray *objects_by_weight(const Graph *graph, const Bitset *members)
+static void fill_from_pages(const Rows *rows, size_t index, Row *row)
 {
+    row_set_object(row, rows->view, ((const Object *)rows->context)[index]);
+}
+
+Rows *heaviest_rows(const View *view, const Bitset *members)
+{
+    const Graph *graph = view->state->graph;
     auto_pages uint32_t *next = pages_new(uint32_t, HEAVY + 2);
     BITSET_FOREACH(object, members, graph->heap->count)
         next[weight_bucket(graph, object) + 1]++;
     for (size_t bucket = 0; bucket <= HEAVY; bucket++)
         next[bucket + 1] += next[bucket];
-    GArray *objects = g_array_set_size(objects_new(), next[HEAVY + 1]);
+    Object *objects = pages_new_in(graph->scratch, Object, next[HEAVY + 1]);
     BITSET_FOREACH(object, members, graph->heap->count)
-        g_array_index(objects, Object, next[weight_bucket(graph, object)]++) = object;
-    sort_heavy(graph, (Object *)(void *)objects->data, next[0]);
-    return objects;
+        objects[next[weight_bucket(graph, object)]++] = object;
+    sort_heavy(graph, objects, next[0]);
+    Rows *rows = rows_new(view, NULL, fill_from_pages, NULL);
+    rows->count = next[HEAVY + 1];
+    rows->context = objects;
+    rows->free_context = pages_free;
+    return rows;
 }
 
 static void fill_object(const Rows *rows, size_t index, Row *row)

@@ -14,8 +14,8 @@ static inline bool freed_by_cuts(const State *state, Object object)
     return !graph_reachable(state->graph, object) && graph_reachable(&state->uncut->graph, object);
 }
 
-/* Lists the members as Objects, those that retain the most first. */
-GArray *objects_by_weight(const Graph *graph, const Bitset *members);
+/* A row for each member, those that retain the most first. */
+Rows *heaviest_rows(const View *view, const Bitset *members);
 
 /* A row for each of the Objects, which are taken over. */
 Rows *object_rows(const View *view, GArray *objects);

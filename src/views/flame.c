@@ -29,5 +29,8 @@ View *flame_view(const State *state, const Request *request, Task *task, GError 
                                  owned ? owned : selected, task, error);
     view->icicle = true;
     return view_show_breakdown(
-        &view, tree ? breakdown_of_tree(state->heap, tree, NULL, by_paths, task, error) : NULL, task);
+        &view,
+        tree ? breakdown_of_tree(state->paths, tree, by_paths ? MERGE_BY_PLACE : MERGE_BY_CLASS, task, error)
+             : NULL,
+        task);
 }

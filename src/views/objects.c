@@ -26,7 +26,7 @@ View *objects_view(const State *state, const Request *request, Task *task, GErro
         if ((!selected || bitset_has(selected, object)) &&
             heap_role(state->heap, object) != ROLE_ROOT_GROUP && !freed_by_cuts(state, object))
             bitset_add(shown, object);
-    view->rows = object_rows(view, objects_by_weight(state->graph, shown));
+    view->rows = heaviest_rows(view, shown);
     size_t count = view->rows->count;
     if (count)
         view_note(view, "%s object%s", figure_count(count).text, plural(count));

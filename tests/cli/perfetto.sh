@@ -16,9 +16,9 @@ flame() {
         jq '[foreach .rows[] as $row ([]; .[:$row.depth // 0] + [$row.class]; $row + {depth: (length - 1), parent: .[-2]})]'
 }
 
-# lines FORMAT: a sorted line for each row on the input. Upstream puts a root's type after its name.
+# lines FORMAT: a sorted line for each row on the input. `spelt` gives a root's kind upstream's spelling.
 lines() {
-    jq -r "def bare: sub(\" \\\\[ROOT_.*\"; \"\"); .[] | \"$1\"" | sort
+    jq -r 'def spelt: sub(" \\[(?<kind>[^]]+)]$"; " [ROOT_\(.kind | ascii_upcase | gsub(" "; "_"))]"); .[] | '"\"$1\"" | sort
 }
 
 test_flame_by_paths_is_perfettos() {
@@ -26,9 +26,9 @@ test_flame_by_paths_is_perfettos() {
     local pair
     for pair in heap_graph:heap_graph_flamegraph_2 heap_graph_baseapk:heap_graph_flamegraph \
         heap_graph_legacy:heap_graph_flamegraph heap_graph_duplicate_flamegraph:heap_graph_duplicate_flamegraph; do
-        table "${pair%:*}.pftrace" "${pair#*:}" | lines '\(.depth) \(.name | bare) \(.count) \(.cumulative_size)' >expected
+        table "${pair%:*}.pftrace" "${pair#*:}" | lines '\(.depth) \(.name) \(.count) \(.cumulative_size)' >expected
         [[ -s expected ]] || fail "no table for $pair"
-        same "$(flame "${pair%:*}.pftrace" paths | lines '\(.depth) \(.class) \(.count) \(.bytes)')" "$(cat expected)"
+        same "$(flame "${pair%:*}.pftrace" paths | lines '\(.depth) \(.name | spelt) \(.count) \(.bytes)')" "$(cat expected)"
     done
 }
 
@@ -60,23 +60,32 @@ test_flame_has_huge_and_native_sizes() {
     same "$(flame "$file" paths | jq '.[0].bytes')" \
         "$(table "$file" heap_graph_flamegraph_matches_objects | lines '\(.total_flamegraph_size)')"
     file=heap_graph_native_size.pftrace
-    same "$(flame "$file" paths | jq 'map(select(.native_bytes > 0))' | lines '[native] \(.class) \(.native_bytes)')" \
-        "$(table "$file" heap_graph_native_size_flamegraph | lines '\(.name | bare) \(.cumulative_size)')"
+    same "$(flame "$file" paths | jq 'map(select(.name | startswith("[native]")))' | lines '\(.depth) \(.name) \(.count) \(.native_bytes)')" \
+        "$(table "$file" heap_graph_native_size_flamegraph | lines '\(.depth) \(.name | rtrimstr(" [ROOT_JAVA_FRAME]")) \(.count) \(.size)')"
 }
 
 test_filtered_flame_is_perfettos_focused_one() {
     need_corpus
     local file=heap_graph_branching.pftrace
     same "$(heaptui flame --by paths --format json "$(corpus "perfetto/$file")" 'RootNode or LeftChild' | jq .rows |
-        lines '\(.depth) \(.class) \(.bytes)')" \
-        "$(table "$file" heap_graph_flamegraph_focused | lines '\(.depth) \(.name | bare) \(.cumulative_size)')"
+        lines '\(.depth) \(.name | spelt) \(.bytes)')" \
+        "$(table "$file" heap_graph_flamegraph_focused | lines '\(.depth) \(.name) \(.cumulative_size)')"
 }
 
 # The figures are from a separate breadth-first search by the rules of Perfetto's class_tree.sql.
 test_flame_breaks_ties_as_perfetto_does() {
     need_corpus
     heaptui flame --by paths --format folded "$(corpus perfetto/android-one-dump.pftrace)" | sort >stacks
-    same "$(wc -l <stacks) $(cksum <stacks)" "7312 78639532 589174"
+    same "$(wc -l <stacks) $(cksum <stacks)" "7324 1036585842 698395"
+}
+
+# Likewise. This heap has a zygote, and bitmaps with native sizes.
+test_flame_splits_by_root_and_heap_and_draws_native_sizes() {
+    make-perfetto 20000 trace
+    heaptui flame --by paths --format folded trace | sort >stacks
+    contains "$(cat stacks)" "java.lang.String [VM internal] (zygote heap) 43850"
+    contains "$(cat stacks)" ";android.graphics.Bitmap;[native] android.graphics.Bitmap 1286144"
+    same "$(cksum <stacks)" "1518183069 26528"
 }
 
 test_classes_agree_with_perfettos_aggregation() {

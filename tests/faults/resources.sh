@@ -84,7 +84,7 @@ starved() {
 }
 
 test_any_large_allocation_fails() {
-    given_dump
+    given_dump app 30000
     at_calls "mmap mremap" starved armed
     contains "$(cat errors)" "out of memory"
 }

@@ -35,6 +35,12 @@ void *pages_alloc(size_t count, size_t item_size)
     return (uint8_t *)block + PREFACE;
 }
 
+void *pages_alloc_in(const char *folder, size_t count, size_t item_size)
+{
+    (void)folder;
+    return pages_alloc(count, item_size);
+}
+
 void *pages_resize(void *pages, size_t count, size_t item_size)
 {
     void *resized = pages_alloc(count, item_size);

@@ -1,6 +1,8 @@
 /* The Perfetto reader on traces that are built here: framing, graphs, collections and bad input. */
 #include "formats/formats.h"
 #include "support/perfetto_checks.h"
+#include "support/states.h"
+#include "views/views.h"
 
 #define GRAPH(...) PB_GRAPH(1, 10, 2, 0, false, __VA_ARGS__)
 #define SIZE(bytes) pb_number(3, bytes)
@@ -154,6 +156,31 @@ static void test_references_come_in_order_of_first_mention(void **state)
         assert_int_equal(heap_id(dump->heap, heap_target(dump->heap, ref)), targets[ref]);
     assert_string_equal(label(dump->heap, 2, 1, 2, 1), "[3]");
     assert_string_equal(fields_of(dump->heap, 2, false), "[0]=@3 [1]=null [2]=@4 [3]=@1");
+}
+
+static void test_flame_goes_by_name_root_and_heap(void **state)
+{
+    (void)state;
+    enum { LOCATION = 2, LOCATION_NAME = 8, HEAP = 9, APP = 1, ZYGOTE = 2 };
+    g_autoptr(State) opened = state_of_file(
+        save_trace(GRAPH(PB_ROOTS(PB_JAVA_FRAME, 1, 2), PB_ROOTS(PB_JNI_GLOBAL, 3),
+                         PB_ROOTS(PB_JAVA_FRAME, 4), PB_OBJECT(1, 1, SIZE(1), pb_number(HEAP, APP)),
+                         PB_OBJECT(2, 2, SIZE(2)), PB_OBJECT(3, 1, SIZE(4)),
+                         PB_OBJECT(4, 1, SIZE(8), pb_number(HEAP, ZYGOTE)), PB_TYPE(1, "Foo", PB_NOTHING),
+                         PB_TYPE(2, "Foo", pb_number(LOCATION, 1)),
+                         pb_string(LOCATION_NAME, 1, "/data/app/com.example-1/base.apk"))),
+        NULL);
+    assert_int_not_equal(heap_merged_class(opened->heap, heap_class_id(opened->heap, 0)),
+                         heap_merged_class(opened->heap, heap_class_id(opened->heap, 1)));
+    g_autoptr(View) view = flame_view(opened, &(Request){.by = "paths"}, &(Task){0}, NULL);
+    g_autoptr(GString) nodes = g_string_new(NULL);
+    for (uint32_t i = 0; i < breakdown_share(view->breakdown, 0)->child_count; i++) {
+        flame_append_name(view, breakdown_child(view->breakdown, 0, i), nodes);
+        g_string_append_printf(nodes, " %d; ",
+                               (int)flame_weight(view, breakdown_child(view->breakdown, 0, i)));
+    }
+    assert_string_equal(nodes->str,
+                        "Foo [Java frame] (zygote heap) 8; Foo [JNI global] 4; Foo [Java frame] 3; ");
 }
 
 static Proto *collection_types(void)
@@ -379,6 +406,7 @@ int main(void)
         cmocka_unit_test(test_state_carries_over_packets),
         cmocka_unit_test(test_only_soft_references_retain),
         cmocka_unit_test(test_references_come_in_order_of_first_mention),
+        cmocka_unit_test(test_flame_goes_by_name_root_and_heap),
         cmocka_unit_test(test_lists_are_folded),
         cmocka_unit_test(test_maps_and_sets_are_folded),
         cmocka_unit_test(test_app_has_native_sizes_and_a_leak),

@@ -163,7 +163,7 @@ static void a_store_works_without_its_folder(void **state)
 static void assert_copy_is_its_own(const Store *store)
 {
     const uint8_t *large = store_get(store, "large").data;
-    auto_pages uint8_t *copy = store_copy(store, large, LARGE);
+    auto_pages uint8_t *copy = store_copy(store, "large");
     assert_memory_equal(copy, large, LARGE);
     memset(copy, 0xff, LARGE);
     assert_whole(store);
@@ -186,6 +186,33 @@ static void a_copy_changes_alone_whatever_became_of_the_file(void **state)
     assert_copy_is_its_own(opened);
 }
 
+static void blocks_keep_their_contents_at_any_size(void **state)
+{
+    (void)state;
+    const size_t sizes[] = {1, PAGES_MAPPED_FROM - 1, PAGES_MAPPED_FROM, LARGE, PAGES_MAPPED_FROM, 100};
+    auto_pages uint8_t *block = NULL;
+    for (size_t i = 0, kept = 0; i < G_N_ELEMENTS(sizes); kept = sizes[i++]) {
+        block = pages_resize(block, sizes[i], 1);
+        for (size_t at = 0; at < sizes[i]; block[at++] = 1)
+            assert_int_equal(block[at], at < kept);
+    }
+}
+
+static void a_large_block_can_lie_in_a_file_with_no_name(void **state)
+{
+    (void)state;
+    const char *folders[] = {new_folder(), scratch_path("missing")};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        auto_pages uint32_t *block = pages_new_in(folders[i], uint32_t, LARGE);
+        assert_int_equal(block[LARGE - 1]++, 0);
+        g_autofree char *mappings = NULL;
+        assert_true(g_file_get_contents("/proc/self/maps", &mappings, NULL, NULL));
+        int nameless = open(folders[i], O_TMPFILE | O_RDWR, 0600);
+        assert_int_equal(strstr(mappings, folders[i]) != NULL, nameless >= 0 && close(nameless) == 0);
+    }
+    assert_int_equal(rmdir(folders[0]), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +224,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_copy_changes_alone_whatever_became_of_the_file, save, release),
         cmocka_unit_test(an_unfinished_store_leaves_nothing),
         cmocka_unit_test(a_store_works_without_its_folder),
+        cmocka_unit_test(blocks_keep_their_contents_at_any_size),
+        cmocka_unit_test(a_large_block_can_lie_in_a_file_with_no_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -150,9 +150,15 @@ void android_predicate(const Heap *heap, const char *name, Bitset *subjects, Bit
     }
 }
 
-const char *android_heap_title(uint32_t heap)
+static const char *heap_title(uint32_t heap)
 {
     return heap == HEAP_APP ? "App heap" : heap == HEAP_ZYGOTE ? "Zygote heap" : "Image heap";
+}
+
+const char *android_space(const Java *java, Object object)
+{
+    uint32_t heap = runs_value(java->heaps, object);
+    return heap == HEAP_ZYGOTE || heap == HEAP_IMAGE ? heap_title(heap) : NULL;
 }
 
 typedef struct {
@@ -175,7 +181,7 @@ static void note_heaps(Load *load)
         Census census = {load->builder->shallow};
         for_runs_in(&load->java, heaps[i], count_range, &census);
         if (census.objects)
-            builder_note(load->builder, android_heap_title(heaps[i]), "%s object%s, %s",
+            builder_note(load->builder, heap_title(heaps[i]), "%s object%s, %s",
                          figure_count(census.objects).text, plural(census.objects),
                          figure_size(census.bytes).text);
     }

@@ -7,8 +7,8 @@
 /* Once references are read. */
 void android_finish_load(Load *load);
 
-/* "Zygote heap" */
-const char *android_heap_title(uint32_t heap);
+/* "Zygote heap"; NULL for an object of the app's own. */
+const char *android_space(const Java *java, Object object);
 
 extern const char *const android_predicates[];
 void android_predicate(const Heap *heap, const char *name, Bitset *subjects, Bitset *matches);

@@ -56,9 +56,9 @@ void hprof_fields(const Heap *heap, Object object, bool raw, FieldWindow *window
     }
     if (body.tag != TAG_CLASS && body.layout->object < java->count)
         window_offer(window, link_to_class(), value_object(body.layout->object));
-    uint32_t space = runs_value(java->heaps, object);
-    if (space == HEAP_ZYGOTE || space == HEAP_IMAGE)
-        window_offer(window, link_named(LINK_INTERNAL, android_heap_title(space)), value_boolean(true));
+    const char *space = android_space(java, object);
+    if (space)
+        window_offer(window, link_named(LINK_INTERNAL, space), value_boolean(true));
 }
 
 void hprof_read_property(const Heap *heap, const char *name, const Object *objects, size_t count,

@@ -50,6 +50,11 @@ static bool text(const Heap *heap, Object object, size_t limit, GString *out)
     return heap_role(heap, object) == ROLE_STRING && java_text(heap->reader_state, object, limit, out);
 }
 
+static const char *space(const Heap *heap, Object object)
+{
+    return android_space(heap->reader_state, object);
+}
+
 const Reader hprof_reader = {
     .name = "hprof",
     .hexadecimal_ids = true,
@@ -63,6 +68,7 @@ const Reader hprof_reader = {
     .read_property = hprof_read_property,
     .outline = hprof_outline,
     .text = text,
+    .space = space,
     .predicates = android_predicates,
     .predicate = android_predicate,
 };

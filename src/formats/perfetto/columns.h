@@ -112,4 +112,11 @@ Span columns_numbers(const Columns *columns, Object object);
 /* False if the columns are amiss. A dump without objects needs none. */
 bool columns_attach(Columns *columns, const Heap *heap);
 
+/* NULL for an object of the app's own. */
+static inline const char *columns_space(const Columns *columns, Object object)
+{
+    uint8_t type = columns->heap_types[object];
+    return type == HEAP_ZYGOTE ? "zygote heap" : type == HEAP_BOOT_IMAGE ? "boot image" : NULL;
+}
+
 #endif

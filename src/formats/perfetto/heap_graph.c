@@ -37,7 +37,8 @@ static void add_native_size(const HeapGraph *graph, Object cleaner)
 }
 
 /* Perfetto numbers objects as the file first mentions them, and its tree of shortest paths breaks ties by
- * those numbers. Roots and references are added in that order, so that the same search finds the same tree.
+ * those numbers. References, and roots of one class, are added in that order, so that the same search finds
+ * the same tree.
  */
 typedef struct {
     const Columns *columns;
@@ -132,6 +133,28 @@ static uint8_t *find_listed_roots(const HeapGraph *graph)
     return types;
 }
 
+static int compare_type_names(const void *left, const void *right, void *types)
+{
+    return strcmp(((const GraphType *)types)[*(const uint32_t *)left].name,
+                  ((const GraphType *)types)[*(const uint32_t *)right].name);
+}
+
+/* By the names that the dump has, obfuscated or not. Keeps the order among objects of one name. */
+static void sort_by_type_name(const HeapGraph *graph, Keyed *objects, size_t count)
+{
+    uint32_t types = graph->type_table.count + 1;
+    auto_pages uint32_t *rows = pages_new(uint32_t, types);
+    auto_pages uint32_t *ranks = pages_new(uint32_t, types);
+    for (uint32_t row = 0; row < types; row++)
+        rows[row] = row;
+    g_qsort_with_data(rows, (int)types, sizeof *rows, compare_type_names, graph->types);
+    for (uint32_t i = 1; i < types; i++)
+        ranks[rows[i]] = ranks[rows[i - 1]] + (compare_type_names(rows + i - 1, rows + i, graph->types) != 0);
+    for (size_t i = 0; i < count; i++)
+        objects[i].key = ranks[graph->type_rows[objects[i].item]];
+    sort_keyed(objects, count);
+}
+
 /* What the app inherits from the zygote or maps from the boot image is never collected. */
 static void add_roots(const HeapGraph *graph, const uint32_t *mention)
 {
@@ -140,19 +163,19 @@ static void add_roots(const HeapGraph *graph, const uint32_t *mention)
     auto_pages Keyed *roots = pages_new(Keyed, graph->columns.count);
     size_t count = 0;
     for (Object object = 0; object < graph->columns.count; object++)
-        if (types[object] || graph->columns.heap_types[object] == HEAP_ZYGOTE ||
-            graph->columns.heap_types[object] == HEAP_BOOT_IMAGE)
+        if (types[object] || columns_space(&graph->columns, object))
             roots[count++] = (Keyed){mention[object], object};
     sort_keyed(roots, count);
+    sort_by_type_name(graph, roots, count);
 
     NameId kinds[G_N_ELEMENTS(root_types)];
     for (size_t type = 0; type < G_N_ELEMENTS(root_types); type++)
         kinds[type] = builder_text(builder, root_types[type].name);
-    NameId zygote = builder_text(builder, "zygote heap"), image = builder_text(builder, "boot image");
+
     for (size_t i = 0; i < count; i++) {
         Object object = roots[i].item;
         size_t type = types[object] ? types[object] - 1 : ROOT_TYPE_VM_INTERNAL;
-        NameId detail = types[object] ? 0 : graph->columns.heap_types[object] == HEAP_ZYGOTE ? zygote : image;
+        NameId detail = types[object] ? 0 : builder_text(builder, columns_space(&graph->columns, object));
         builder_add_root(builder, object, (Root){kinds[type], detail, root_types[type].sort}, 0);
     }
 }

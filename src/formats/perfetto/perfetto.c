@@ -86,9 +86,15 @@ static uint64_t id(const Heap *heap, Object object)
     return columns_of(heap)->ids[object];
 }
 
+static const char *space(const Heap *heap, Object object)
+{
+    return columns_space(columns_of(heap), object);
+}
+
 /* There is no `identity`: ids are addresses, and the collector moves objects. */
 const Reader perfetto_reader = {
     .name = "perfetto",
+    .orders_roots = true,
     .recognise = trace_recognise,
     .load = load,
     .attach = attach,
@@ -98,6 +104,7 @@ const Reader perfetto_reader = {
     .fields = perfetto_fields,
     .read_property = perfetto_read_property,
     .outline = perfetto_outline,
+    .space = space,
     .predicates = perfetto_predicates,
     .predicate = perfetto_predicate,
 };
