@@ -299,11 +299,13 @@ typedef struct {
     uint32_t label; /* once met: later searches compare numbers */
 } Search;
 
-static bool search_span(Search *search, Span span, Value *value)
+/* `kinds` gets a bit for the kind of each edge that was passed. */
+static inline bool search_span(Search *search, Span span, Value *value, uint32_t *kinds)
 {
     const Index *index = search->index;
     for (RefId edge = span.begin; edge < span.end; edge++) {
         uint32_t label = index->edges.label[edge];
+        *kinds |= 1U << edge_kind(&index->edges, edge);
         if (!edge_is_property(index->edges.kind[edge]) || label >= index->label_count)
             continue;
         const char *name = heap_name(index->heap, index->labels[label]);
@@ -332,10 +334,11 @@ void snapshot_read_property(const Heap *heap, const char *name, const Object *ob
             values[i] = detail ? value_integer(detail - 1) : (Value){.kind = VALUE_UNKNOWN};
             continue;
         }
-        bool done = search_span(&search, span, &values[i]) || role == ROLE_ARRAY || role == ROLE_MAP ||
+        uint32_t kinds = 0;
+        bool done = search_span(&search, span, &values[i], &kinds) || !(kinds >> EDGE_CONTENTS & 1) || role == ROLE_ARRAY || role == ROLE_MAP ||
                     role == ROLE_SET;
         for (RefId edge = span.begin; !done && next_contents(index, span, &edge, &contents);)
-            done = search_span(&search, contents, &values[i]);
+            done = search_span(&search, contents, &values[i], &kinds);
     }
 }
 

@@ -58,11 +58,12 @@ static bool read_values(const Load *load)
 
 typedef struct {
     V8 *v8;
+    Load values; /* a copy, to have a scratch text of its own */
     bool integers;
     GError *error;
 } Study;
 
-/* Only the first of these uses the builder. */
+/* The longest first. Only that one uses the builder. */
 static void study_part(void *context, size_t part, size_t end)
 {
     (void)end;
@@ -72,9 +73,12 @@ static void study_part(void *context, size_t part, size_t end)
         v8_spread_detachedness(v8);
         v8_find_shapes(v8);
         v8_name_objects(v8, &study->error);
-        study->integers = read_values(v8->load);
     } else if (part == 1) {
         v8_find_page_objects(v8);
+    } else if (part == 2) {
+        g_autoptr(GString) scratch = g_string_new(NULL);
+        study->values.scratch = scratch;
+        study->integers = read_values(&study->values);
     } else {
         v8_move_sizes(v8);
     }
@@ -116,9 +120,9 @@ static bool read_v8(Load *load, GError **error)
     auto_pages uint32_t *shapes = pages_new(uint32_t, slots);
     g_autoptr(GPtrArray) shape_names = g_ptr_array_new_with_free_func(g_free);
     V8 v8 = {load, (Node)root, page_owned, shared, NULL, prototypes, shapes, shape_names};
-    Study study = {&v8};
+    Study study = {&v8, *load};
     task_begin(load->task, "Reading types", 0);
-    task_each(load->task, 3, study_part, &study);
+    task_each(load->task, 4, study_part, &study);
     auto_pages uint64_t *spare_sizes = v8.moved_sizes;
     if (study.error) {
         g_propagate_error(error, study.error);
