@@ -15,6 +15,10 @@ typedef struct {
     uint32_t tier;
     size_t head, tail; /* of the queue */
     size_t stack;      /* storage waits at the queue's far end, and goes first since it costs nothing */
+
+    /* A whole search asks these in place of costs and classes, which do not fit the processor's cache. */
+    Bitset *reached;
+    const Bitset *storage;
 } Search;
 
 static size_t queue_size(const Heap *heap)
@@ -25,6 +29,8 @@ static size_t queue_size(const Heap *heap)
 static void reach(Search *search, Offer offer, bool free_of_cost)
 {
     WhatIf *state = search->state;
+    if (search->reached)
+        bitset_add(search->reached, offer.target);
     state->cost[offer.target] = offer.cost;
     state->parent[offer.target] = offer.holder;
     state->queue[free_of_cost ? --search->stack : search->tail++] = offer.target;
@@ -62,19 +68,21 @@ static void expand(Search *search, Object holder)
 {
     WhatIf *state = search->state;
     const Adjacency refs = state->paths.graph->refs;
-    const uint32_t *cost = state->cost;
+    const Bitset *reached = search->reached;
+    uint32_t cost = state->cost[holder];
     Span span = adjacency_span(&refs, holder);
     for (RefId at = span.begin; at < span.end; at++) {
-        Object target = adjacency_object(&refs, refs.items[at]);
-        if (cost[target] != UNREACHABLE)
+        Ref ref = refs.items[at];
+        Object target = adjacency_object(&refs, ref);
+        if (reached ? bitset_has(reached, target) : state->cost[target] != UNREACHABLE)
             continue;
-        bool ordinary = !(refs.items[at] & (REF_NO_PATH | REF_JOINT)) && !state->paths.cut;
-        Offer offer = ordinary
-                          ? (Offer){paths_extend(&state->paths, cost[holder], holder, refs.items[at], target),
+        Offer offer = reached && !(ref & (REF_NO_PATH | REF_JOINT))
+                          ? (Offer){paths_extend_to(&state->paths, cost, holder, ref,
+                                                    bitset_has(search->storage, target)),
                                     holder, target}
                           : offer_of(state, holder, at, target);
         if (offer.cost >> TIER_SHIFT == search->tier)
-            reach(search, offer, offer.cost == state->cost[holder]);
+            reach(search, offer, offer.cost == cost);
         else if (offer.cost != UNREACHABLE)
             postpone(search, offer);
     }
@@ -159,7 +167,14 @@ WhatIf *what_if_search(const Graph *graph, const Bitset *leaked, Task *task)
     memset(state->parent, 0xff, queue_size(heap) * sizeof(Object));
     memset(state->cost, 0xff, queue_size(heap) * sizeof(uint32_t));
     state->cost[heap->count] = 0;
+    auto_pages Bitset *reached = bitset_new(queue_size(heap));
+    auto_pages Bitset *storage = bitset_new(queue_size(heap));
+    for (Object object = 0; object < heap->count; object++)
+        storage[object / 64] |= (Bitset)(heap_role(heap, object) == ROLE_STORAGE) << object % 64;
+    bitset_add(reached, heap->count);
     Search search = search_start(state);
+    search.reached = reached;
+    search.storage = storage;
     search.tier = TIERS + 1; /* so that all roots wait, to be taken in the order of their names */
     expand(&search, heap->count);
     for (size_t tier = 0; tier < TIERS; tier++)

@@ -27,16 +27,20 @@ static inline uint32_t paths_cost(const Paths *paths, Object object)
     return paths->cost[MIN(object, paths->graph->heap->count)];
 }
 
-/* The cost of going on from a holder that costs `cost`. */
-static inline uint32_t paths_extend(const Paths *paths, uint32_t cost, Object holder, Ref marks,
-                                    Object target)
+/* The cost of going on from a holder that costs `cost`, to storage or to anything else. */
+static inline uint32_t paths_extend_to(const Paths *paths, uint32_t cost, Object holder, Ref marks,
+                                       bool storage)
 {
     uint32_t tier = marks & REF_POOR                    ? TIER_POOR
                     : bitset_has(paths->leaked, holder) ? TIER_THROUGH_LEAK
                                                         : TIER_PLAIN;
-    uint32_t length =
-        (cost & ((1U << TIER_SHIFT) - 1)) + (heap_role(paths->graph->heap, target) != ROLE_STORAGE);
-    return MAX(tier, cost >> TIER_SHIFT) << TIER_SHIFT | length;
+    return MAX(tier, cost >> TIER_SHIFT) << TIER_SHIFT | ((cost & ((1U << TIER_SHIFT) - 1)) + !storage);
+}
+
+static inline uint32_t paths_extend(const Paths *paths, uint32_t cost, Object holder, Ref marks,
+                                    Object target)
+{
+    return paths_extend_to(paths, cost, holder, marks, heap_role(paths->graph->heap, target) == ROLE_STORAGE);
 }
 
 /* Paths that can be changed, to ask what would happen. */

@@ -35,6 +35,9 @@ void pages_trim(void *pages, size_t size);
 void pages_free(void *pages);
 size_t pages_page_size(void);
 
+/* For a function that only prefetches. Left as a call, gcc finds that it does nothing, and drops it. */
+#define PREFETCHER static inline __attribute__((always_inline))
+
 static inline void pages_free_at(void *variable)
 {
     pages_free(*(void **)variable);

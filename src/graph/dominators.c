@@ -30,9 +30,12 @@ DepthFirst depth_first_search(const Graph *graph, Task *task)
 {
     const Adjacency refs = graph->refs;
     size_t slots = (size_t)refs.last_object + 2;
-    DepthFirst order = {1, pages_new_dense(uint32_t, slots), pages_new(Object, slots),
-                        pages_new(uint32_t, slots), bitset_new(slots)};
+    DepthFirst order = {1, pages_new(uint32_t, slots), pages_new(Object, slots), pages_new(uint32_t, slots),
+                        bitset_new(slots)};
     auto_pages Span *stack = pages_new(Span, slots);
+    auto_pages Bitset *met = bitset_new(slots);
+    auto_pages Bitset *met_again = bitset_new(slots);
+    bitset_add(met, refs.last_object);
     size_t depth = 0;
     uint32_t current = 1;
     Span span = adjacency_span(&refs, refs.last_object);
@@ -41,7 +44,7 @@ DepthFirst depth_first_search(const Graph *graph, Task *task)
     for (;;) {
         if (span.begin == span.end) {
             if (depth == 0)
-                return order;
+                break;
             span = stack[--depth];
             current = order.parent[current];
             continue;
@@ -51,8 +54,8 @@ DepthFirst depth_first_search(const Graph *graph, Task *task)
             !counts(graph, order.object[current], at))
             continue;
         Object target = adjacency_object(&refs, refs.items[at]);
-        if (order.number[target]) {
-            bitset_add(order.shared, order.number[target]);
+        if (!bitset_claim(met, target)) {
+            bitset_add(met_again, target);
             continue;
         }
         order.number[target] = ++order.count;
@@ -62,8 +65,11 @@ DepthFirst depth_first_search(const Graph *graph, Task *task)
         stack[depth++] = span;
         span = adjacency_span(&refs, target);
         if (!proceed(task, current))
-            return order;
+            break;
     }
+    BITSET_FOREACH(object, met_again, slots)
+        bitset_add(order.shared, order.number[object]);
+    return order;
 }
 
 void depth_first_clear(DepthFirst *order)
@@ -137,7 +143,7 @@ static uint32_t semidominator(const Graph *graph, const DepthFirst *order, Node 
 
 /* The lists of retainers lie in the order of the objects, not of their numbers, so they are asked for early.
  */
-static void prefetch_retainers(const Graph *graph, const DepthFirst *order, uint32_t number)
+PREFETCHER void prefetch_retainers(const Graph *graph, const DepthFirst *order, uint32_t number)
 {
     enum { SOON = 32, LATER = 64 };
     if (number > LATER && bitset_has(order->shared, number - LATER))

@@ -48,22 +48,27 @@ static inline void search_breadth_first(const Graph *graph, uint32_t *distance, 
     const Heap *heap = graph->heap;
     const Adjacency refs = graph->refs;
     auto_pages Object *queue = pages_new_in(graph->scratch, Object, heap->count + 1);
+    auto_pages Bitset *reached =
+        bitset_new(heap->count + 1); /* fits the processor's cache, unlike distances */
     memset(distance, 0xff, ((size_t)heap->count + 1) * sizeof *distance);
     distance[heap->count] = 0;
-    queue[0] = heap->count;
-    for (size_t head = 0, tail = 1; head < tail; head++) {
+    bitset_add(reached, queue[0] = heap->count);
+    for (uint32_t head = 0, tail = 1, level = 0, level_end = 1; head < tail; head++) {
+        if (head == level_end)
+            level++, level_end = tail;
         Object holder = queue[head];
-        adjacency_prefetch(&refs, queue + head, tail - head, distance);
+        adjacency_prefetch(&refs, queue + head, tail - head, NULL);
         Span span = adjacency_span(&refs, holder);
         for (RefId at = span.begin; at < span.end; at++) {
             Ref ref = refs.items[at];
             Object target = adjacency_object(&refs, ref);
-            if (distance[target] != UNREACHABLE || !ref_keeps_alive(ref))
+            if (bitset_has(reached, target) || !ref_keeps_alive(ref))
                 continue;
             /* A weak entry's value lies one step behind the farther of its key and its table. */
-            if ((ref & REF_JOINT) && distance[heap_partner(heap, at)] > distance[holder])
+            if ((ref & REF_JOINT) && distance[heap_partner(heap, at)] > level)
                 continue;
-            distance[target] = distance[holder] + 1;
+            bitset_add(reached, target);
+            distance[target] = level + 1;
             queue[tail++] = target;
             if (parent)
                 parent[target] = holder;

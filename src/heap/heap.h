@@ -54,19 +54,17 @@ static inline Object adjacency_object(const Adjacency *lists, Ref ref)
 }
 
 /* For a search that will visit the `count` objects of a queue in turn: asks for their lists, and for their
- * own and their targets' items in one more column, early enough that they need not be waited for. */
-static inline void adjacency_prefetch(const Adjacency *lists, const Object *queue, size_t count,
-                                      const uint32_t *column)
+ * items in one more column or NULL, early enough that they need not be waited for. */
+PREFETCHER void adjacency_prefetch(const Adjacency *lists, const Object *queue, size_t count,
+                                   const uint32_t *column)
 {
-    enum { NEXT = 8, SOON = 16, LATER = 32, TARGETS = 8 };
-    if (count > LATER) {
-        __builtin_prefetch(&lists->first[queue[LATER]]);
+    enum { SOON = 16, LATER = 32 };
+    if (count <= LATER)
+        return;
+    __builtin_prefetch(&lists->first[queue[LATER]]);
+    __builtin_prefetch(&lists->items[MIN(lists->first[queue[SOON]], lists->total)]);
+    if (column)
         __builtin_prefetch(&column[queue[LATER]]);
-        __builtin_prefetch(&lists->items[adjacency_span(lists, queue[SOON]).begin]);
-        Span span = adjacency_span(lists, queue[NEXT]);
-        for (RefId at = span.begin; at < span.end && at - span.begin < TARGETS; at++)
-            __builtin_prefetch(&column[adjacency_object(lists, lists->items[at])]);
-    }
 }
 
 /* Sizes that few objects have, sorted by object. */

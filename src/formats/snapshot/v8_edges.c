@@ -160,7 +160,23 @@ static void rewrite_object(const Rewriting *job, Object object)
     }
 }
 
-LOAD_RANGE_FUNCTION(rewrite_range, Rewriting, rewrite_object)
+/* Asks early for what the edges of a later object will need. */
+static void rewrite_range(void *context, size_t begin, size_t end)
+{
+    enum { AHEAD = 24 };
+    const Rewriting *job = context;
+    const Load *load = job->load;
+    RefId asked = object_edges(load, (Object)begin).begin, last = object_edges(load, (Object)end - 1).end;
+    for (Object object = (Object)begin; object < end; object++) {
+        Span span = object_edges(load, object);
+        for (asked = MAX(asked, span.end); asked < last && asked - span.end < AHEAD; asked++) {
+            Node target = edge_node(load, asked);
+            __builtin_prefetch(&load->codes[target]);
+            __builtin_prefetch(&job->held[target]);
+        }
+        rewrite_object(job, object);
+    }
+}
 
 /* DevTools counts both edges. With one holder of the storage, the owner's alone gives the same dominators. */
 static void keep_own(const Load *load, RefId own, RefId slot)

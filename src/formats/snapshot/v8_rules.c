@@ -126,27 +126,26 @@ void v8_move_sizes(V8 *v8)
     }
 }
 
-/* Sweeps the nodes in the order of the file, which mostly has holders first, and keeps a stack only for those
- * that the sweep has passed. */
 void v8_find_page_objects(V8 *v8)
 {
+    enum { SOON = 16 };
     const Load *load = v8->load;
     Bitset *owned = v8->page_owned;
+    auto_pages Node *queue = pages_new(Node, load->node_count + 2);
+    size_t tail = 0;
     Span span = node_edges(load, v8->root);
     for (RefId edge = span.begin; edge < span.end; edge++)
-        if (edge_type(load, edge) == BY_SHORTCUT ||
-            (edge_type(load, edge) == BY_ELEMENT && is_dom_trees(load, edge_node(load, edge))))
-            bitset_add(owned, edge_node(load, edge));
-    auto_pages Node *stack = pages_new(Node, load->node_count);
-    BITSET_FOREACH(swept, owned, load->node_count) {
-        stack[0] = swept;
-        for (size_t depth = 1; depth > 0;) {
-            span = node_edges(load, stack[--depth]);
-            for (RefId edge = span.begin; edge < span.end; edge++) {
-                Node target = edge_node(load, edge);
-                if (edge_type(load, edge) != BY_WEAK && bitset_claim(owned, target) && target < swept)
-                    stack[depth++] = target;
-            }
-        }
+        if ((edge_type(load, edge) == BY_SHORTCUT ||
+             (edge_type(load, edge) == BY_ELEMENT && is_dom_trees(load, edge_node(load, edge)))) &&
+            bitset_claim(owned, edge_node(load, edge)))
+            queue[tail++] = edge_node(load, edge);
+    const Adjacency targets = {load->first, load->edges.target, load->node_count, load->edge_count};
+    for (size_t head = 0; head < tail; head++) {
+        adjacency_prefetch(&targets, queue + head, tail - head, NULL);
+        __builtin_prefetch(&load->edges.kind[load->first[queue[MIN(head + SOON, tail - 1)]]]);
+        span = node_edges(load, queue[head]);
+        for (RefId edge = span.begin; edge < span.end; edge++)
+            if (!bitset_has(owned, edge_node(load, edge)) && edge_type(load, edge) != BY_WEAK)
+                bitset_add(owned, queue[tail++] = edge_node(load, edge));
     }
 }
