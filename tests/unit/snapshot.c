@@ -58,6 +58,9 @@ static void numbers_of_any_length_cross_chunks(void **state)
     auto_pages uint64_t *wanted = pages_new(uint64_t, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
         wanted[i] = ((uint64_t)g_rand_int(random) << 32 | g_rand_int(random)) >> g_rand_int(random) % 64;
+        /* Runs of short numbers are read in another way. */
+        if (i > COUNT / 2 && g_rand_int(random) % 500)
+            wanted[i] %= 10000000;
         g_string_append_printf(text, "%s%" PRIu64, i ? separators[g_rand_int(random) % 4] : "", wanted[i]);
     }
     size_t length = text->len;

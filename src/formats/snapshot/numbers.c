@@ -11,7 +11,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { BLOCK = 64, CHUNK = 1 << 18, BATCH = 4096, LARGE = 8 << 20 };
+enum { BLOCK = 64, CHUNK = 1 << 18, BATCH = 2048, LARGE = 8 << 20 };
 
 typedef uint8_t Lanes __attribute__((vector_size(16)));
 
@@ -160,32 +160,77 @@ typedef struct {
     Task *task;
 } Parse;
 
-/* Takes every `stride`th of the numbers that end at these places. */
-static void fill_column(Column column, uint64_t record, Bytes text, size_t base, const uint32_t *end,
-                        const uint32_t *last, size_t stride)
+/* Every `stride`th of some places, at which numbers end. */
+typedef struct {
+    size_t base;
+    const uint32_t *ends; /* after the base */
+    size_t count, stride;
+} Places;
+
+#ifdef __SSE2__
+/* As number_before for two words, up to its last step. A word of nothing but digits clears its `parted`. */
+static inline __m128i digit_groups(const uint8_t *first, const uint8_t *second, __m128i *parted)
 {
+    __m128i words = _mm_unpacklo_epi64(_mm_loadu_si64(first), _mm_loadu_si64(second));
+    words = _mm_sub_epi8(words, _mm_set1_epi8('0'));
+    __m128i others = _mm_cmplt_epi8(words, _mm_setzero_si128());
+    others = _mm_or_si128(others, _mm_srli_epi64(others, 8));
+    others = _mm_or_si128(others, _mm_srli_epi64(others, 16));
+    others = _mm_or_si128(others, _mm_srli_epi64(others, 32));
+    *parted = _mm_and_si128(*parted, others);
+    __m128i pairs = _mm_mullo_epi16(_mm_andnot_si128(others, words), _mm_set1_epi16(10 << 8 | 1));
+    return _mm_madd_epi16(_mm_srli_epi16(pairs, 8), _mm_set1_epi32(1 << 16 | 100));
+}
+
+/* Four at a time, for as long as they have under eight digits. Returns how many it read. */
+static size_t read_short_numbers(Bytes text, Places places, uint64_t *numbers)
+{
+    if (places.base < sizeof(uint64_t))
+        return 0;
+    const uint8_t *words = text.data + places.base - sizeof(uint64_t);
+    size_t done = 0, stride = places.stride;
+    for (const uint32_t *end = places.ends; done + 4 <= places.count; done += 4) {
+        __m128i parted = _mm_set1_epi8(-1), zero = _mm_setzero_si128();
+        __m128i low = digit_groups(words + end[done * stride], words + end[(done + 1) * stride], &parted),
+                high =
+                    digit_groups(words + end[(done + 2) * stride], words + end[(done + 3) * stride], &parted),
+                four = _mm_madd_epi16(_mm_packs_epi32(low, high), _mm_set1_epi32(1 << 16 | 10000));
+        if (~_mm_movemask_epi8(parted) & 0x0101)
+            break;
+        _mm_storeu_si128((__m128i *)(numbers + done), _mm_unpacklo_epi32(four, zero));
+        _mm_storeu_si128((__m128i *)(numbers + done + 2), _mm_unpackhi_epi32(four, zero));
+    }
+    return done;
+}
+#else
+#define read_short_numbers(text, places, numbers) 0
+#endif
+
+static void fill_column(Column column, uint64_t record, Bytes text, Places places)
+{
+    uint64_t numbers[BATCH + BLOCK];
+    size_t count = places.count;
+    for (size_t i = read_short_numbers(text, places, numbers); i < count; i++)
+        numbers[i] = number_before(text, places.base + places.ends[i * places.stride]);
     if (column.size == 1) {
-        for (uint8_t *item = (uint8_t *)column.items + record; end < last; end += stride) {
-            uint64_t number = number_before(text, base + *end);
-            *item++ = (uint8_t)MIN(number, UINT8_MAX);
-        }
+        for (size_t i = 0; i < count; i++)
+            ((uint8_t *)column.items)[record + i] = (uint8_t)MIN(numbers[i], UINT8_MAX);
     } else if (column.size == 8) {
         /* Pages that would hold nothing but zeros are never touched. */
-        for (uint64_t *item = (uint64_t *)column.items + record; end < last; end += stride, item++) {
-            uint64_t number = number_before(text, base + *end);
-            if (number)
-                *item = number;
-        }
+        uint64_t any = 0;
+        for (size_t i = 0; i < count && !any; i++)
+            any = numbers[i];
+        if (any)
+            memcpy((uint64_t *)column.items + record, numbers, count * sizeof *numbers);
     } else if (!column.divisor) {
-        for (uint32_t *item = (uint32_t *)column.items + record; end < last; end += stride) {
-            uint64_t number = number_before(text, base + *end);
-            *item++ = (uint32_t)MIN(number, UINT32_MAX);
-        }
+        for (size_t i = 0; i < count; i++)
+            ((uint32_t *)column.items)[record + i] = (uint32_t)MIN(numbers[i], UINT32_MAX);
     } else {
         uint64_t reciprocal = (UINT64_C(1) << 32) / column.divisor + 1;
-        for (uint32_t *item = (uint32_t *)column.items + record; end < last; end += stride) {
-            uint64_t number = number_before(text, base + *end), quotient = number * reciprocal >> 32;
-            *item++ = quotient * column.divisor == number ? (uint32_t)quotient : UINT32_MAX;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t quotient = numbers[i] * reciprocal >> 32;
+            ((uint32_t *)column.items)[record + i] =
+                quotient * column.divisor == numbers[i] ? (uint32_t)quotient : UINT32_MAX;
         }
     }
 }
@@ -215,8 +260,8 @@ static void parse_chunk(void *context, size_t chunk, size_t next)
         count = MIN(count, total - done);
         for (size_t i = 0; i < MIN(fields, count); i++)
             if (parse->columns[(done + i) % fields].items)
-                fill_column(parse->columns[(done + i) % fields], (done + i) / fields, text, base, ends + i,
-                            ends + count, fields);
+                fill_column(parse->columns[(done + i) % fields], (done + i) / fields, text,
+                            (Places){base, ends + i, (count - i + fields - 1) / fields, fields});
         done += count;
     }
     task_advance(parse->task, stop - base);

@@ -160,7 +160,7 @@ static void rewrite_object(const Rewriting *job, Object object)
     }
 }
 
-/* Asks early for what the edges of a later object will need. */
+/* Asks early for what the edges of later objects will need. */
 static void rewrite_range(void *context, size_t begin, size_t end)
 {
     enum { AHEAD = 24 };
