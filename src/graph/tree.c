@@ -26,18 +26,20 @@ void tree_add_ancestors(const Heap *heap, const Object *parent, Bitset *set)
             at = parent[at];
 }
 
-/* Lists the nodes so that each comes after all its children, and leaves each one's subtree size in `size`. */
+/* Lists the nodes, or with NULL all that have a parent, so that each comes after all its children. Leaves each
+ * one's subtree size in `size`. */
 static uint32_t order_bottom_up(const Graph *graph, const Object *parent, const Bitset *nodes, uint32_t *size,
                                 Object *order)
 {
     Object root = graph->heap->count;
     auto_pages uint32_t *waiting = pages_new_in(graph->scratch, uint32_t, root + 1);
-    BITSET_FOREACH(node, nodes, root)
-        waiting[MIN(parent[node], root)]++;
+    for (Object node = 0; node < root; node++)
+        if ((!nodes || bitset_has(nodes, node)) && parent[node] < root)
+            waiting[parent[node]]++;
     uint32_t count = 0;
     /* Children mostly have higher numbers than their parents, so this seldom has to climb. */
     for (Object next = root; next-- > 0;) {
-        if (!bitset_has(nodes, next))
+        if (nodes && !bitset_has(nodes, next))
             continue;
         for (Object node = next; node >= next && node < root && waiting[node] == 0 && parent[node] <= root;
              node = parent[node]) {
@@ -96,12 +98,13 @@ void tree_build(Tree *tree, const Graph *graph, const Object *parent, const Bits
 {
     const Heap *heap = graph->heap;
     Object root = heap->count;
-    auto_pages Bitset *nodes = bitset_new(root);
-    for (Object object = 0; object < root; object++)
-        if ((!members || bitset_has(members, object)) && parent[object] <= root)
-            bitset_add(nodes, object);
-    if (members)
+    auto_pages Bitset *nodes = members ? bitset_new(root) : NULL;
+    if (members) {
+        BITSET_FOREACH(member, members, root)
+            if (parent[member] <= root)
+                bitset_add(nodes, member);
         tree_add_ancestors(heap, parent, nodes);
+    }
 
     /* Once a node is placed, its size gives way to the position of its next child, and in the end to its own
      * end. */

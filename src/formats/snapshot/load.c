@@ -291,8 +291,8 @@ static bool run_steps(Load *load, Bytes file, MendFunction *mend, DialectFunctio
     if (!builder_scan(load->builder, load->edge_count, scan_references, &(Scan){load, uses}, load->task,
                       error))
         return false;
+    keep_columns(load); /* first, to be written meanwhile */
     keep_labels(load, uses);
-    keep_columns(load);
     return true;
 }
 
