@@ -104,6 +104,8 @@ libheaptui_a_SOURCES += \
 	src/heap/builder_scan.c \
 	src/heap/cache.c \
 	src/heap/cache.h \
+	src/heap/class_table.c \
+	src/heap/class_table.h \
 	src/heap/heap.c \
 	src/heap/heap.h \
 	src/heap/interner.c \

@@ -1,9 +1,7 @@
 #include "heap/builder.h"
 
 #include "base/text.h"
-#include "heap/interner.h"
-
-G_STATIC_ASSERT(sizeof(Class) == 32); /* no padding, since classes are compared as bytes */
+#include "heap/class_table.h"
 
 bool builder_set_count(Builder *builder, uint64_t count, GError **error)
 {
@@ -38,21 +36,16 @@ NameId builder_field_name(Builder *builder, NameId name)
     return name;
 }
 
-static ClassId class_count(const Builder *builder)
-{
-    return (ClassId)(builder->classes->size / sizeof(Class));
-}
-
 ClassId builder_class(Builder *builder, Class class)
 {
-    if (class.super >= class_count(builder))
+    if (class.super >= builder->classes->count)
         class.super = NO_CLASS;
-    return interner_add(builder->classes, &class, sizeof class, 0) / sizeof class;
+    return class_table_add(builder->classes, &class);
 }
 
 const Class *builder_class_at(const Builder *builder, ClassId class)
 {
-    return (const Class *)(const void *)builder->classes->bytes + MIN(class, class_count(builder) - 1);
+    return builder->classes->classes + MIN(class, builder->classes->count - 1);
 }
 
 static void append_locked(Builder *builder, GArray *array, const void *items, unsigned count)
@@ -140,38 +133,13 @@ static void count_objects(Builder *builder)
 {
     Facts *facts = &builder->facts;
     const Class *classes = builder_class_at(builder, 0);
-    ClassId last_class = class_count(builder) - 1;
+    ClassId last_class = (ClassId)builder->classes->count - 1;
     facts->native_bytes = merge_sizes(builder->native);
     facts->shallow_bytes = merge_sizes(builder->oversized);
     for (Object object = 0; object < builder->count; object++) {
         facts->objects += classes[MIN(builder->class_ids[object], last_class)].role != ROLE_ROOT_GROUP;
         facts->shallow_bytes += builder->shallow[object] == OVERSIZED ? 0 : builder->shallow[object];
     }
-}
-
-static bool look_alike(const Class *left, const Class *right)
-{
-    return left->name == right->name && left->file == right->file && left->package == right->package &&
-           left->line == right->line && titled_role(left) == titled_role(right);
-}
-
-static void put_merged_classes(Builder *builder)
-{
-    const Class *classes = builder_class_at(builder, 0);
-    size_t count = class_count(builder), mask = ((size_t)1 << g_bit_storage(count * 2)) - 1;
-    auto_pages ClassId *firsts = pages_new(ClassId, mask + 1); /* plus one */
-    ClassId *merged = pages_new(ClassId, count);
-    for (ClassId id = 0; id < count; id++) {
-        const Class *class = &classes[id];
-        uint64_t key = ((uint64_t) class->name << 32 | class->file) * 31 +
-                       ((uint64_t) class->line << 32 | class->package);
-        size_t slot = (key ^ key >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> 32 & mask;
-        while (firsts[slot] && !look_alike(class, &classes[firsts[slot] - 1]))
-            slot = (slot + 1) & mask;
-        firsts[slot] = firsts[slot] ? firsts[slot] : id + 1;
-        merged[id] = firsts[slot] - 1;
-    }
-    store_put(builder->store, "classes.merged", merged, count * sizeof *merged);
 }
 
 static void put_array(Builder *builder, const char *name, GArray *array)
@@ -189,11 +157,12 @@ static void put_columns(Builder *builder)
                   .origin = ORIGIN_VM};
     builder->class_ids[builder->count] = builder_class(builder, root);
     count_objects(builder);
-    put_merged_classes(builder);
+    ClassTable *table = builder->classes;
     store_put(store, "class", g_steal_pointer(&builder->class_ids), slots * sizeof(ClassId));
     store_put(store, "shallow", g_steal_pointer(&builder->shallow), slots * sizeof(uint32_t));
     store_put(store, "names", g_steal_pointer(&builder->names->bytes), builder->names->size);
-    store_put(store, "classes", g_steal_pointer(&builder->classes->bytes), builder->classes->size);
+    store_put(store, "classes", g_steal_pointer(&table->classes), table->count * sizeof(Class));
+    store_put(store, "classes.merged", g_steal_pointer(&table->merged), table->count * sizeof(ClassId));
     store_put_copy(store, "facts", &builder->facts, sizeof(Facts));
     put_array(builder, "oversized", builder->oversized);
     put_array(builder, "native", builder->native);
@@ -225,7 +194,7 @@ bool builder_run(const Reader *reader, Bytes file, const LoadOptions *options, S
         .store = store,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .names = interner_new(),
-        .classes = interner_new(),
+        .classes = class_table_new(),
         .known_fields = g_hash_table_new(NULL, NULL),
         .field_names = new_array(arrays, sizeof(NameId)),
         .oversized = new_array(arrays, sizeof(SparseSize)),
@@ -245,7 +214,7 @@ bool builder_run(const Reader *reader, Bytes file, const LoadOptions *options, S
     pages_free(builder.class_ids);
     pages_free(builder.shallow);
     interner_free(builder.names);
-    interner_free(builder.classes);
+    class_table_free(builder.classes);
     g_hash_table_unref(builder.known_fields);
     return built;
 }

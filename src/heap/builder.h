@@ -21,7 +21,8 @@ struct Builder {
 
     /* The builder's own. */
     pthread_mutex_t lock;
-    struct Interner *names, *classes;
+    struct Interner *names;
+    struct ClassTable *classes;
     GHashTable *known_fields;
     GArray *field_names, *oversized, *native, *roots, *entries, *notes, *dumps, *calls;
 };

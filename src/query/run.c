@@ -19,6 +19,7 @@ typedef struct {
     const Filter *filter;
     const Bitset *classes; /* if the test is one of classes, those that pass */
     Bitset *set;
+    const Task *task;
 } Sieve;
 
 static bool holds(Comparison comparison, int order)
@@ -148,7 +149,7 @@ static void sieve_range(void *context, size_t begin, size_t end)
     const Sieve *sieve = context;
     const Heap *heap = sieve->scope->graph->heap;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t first = begin; first < end; first += BATCH) {
+    for (size_t first = begin; first < end && !task_cancelled(sieve->task); first += BATCH) {
         Object objects[BATCH];
         size_t count = 0;
         for (size_t word = first / 64; word < MIN(first + BATCH, end + 63) / 64; word++) {
@@ -192,13 +193,17 @@ static void sieve_by_class(const Run *run, const Filter *filter, Bitset *set)
 {
     auto_pages Bitset *classes = bitset_new(run->heap->class_count);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (ClassId class = 0; class < run->heap->class_count; class ++)
+    /* Most leak rules name a class of another runtime, which need not be looked for class by class. */
+    bool absent = filter->test == TEST_IS && !run->scope->names.resolved &&
+                  !memmem(run->heap->names, run->heap->name_bytes, filter->text, strlen(filter->text) + 1);
+    for (ClassId class = 0; class < run->heap->class_count && !absent && !task_cancelled(run->task); class ++)
         if (class_passes(&run->scope->names, filter, class, classes, text))
             bitset_add(classes, class);
     if (bitset_count(classes, run->heap->class_count) == 0)
         clear(run, set);
     else
-        task_for(run->task, run->heap->count, GRAIN, sieve_range, &(Sieve){run->scope, filter, classes, set});
+        task_for(run->task, run->heap->count, GRAIN, sieve_range,
+                 &(Sieve){run->scope, filter, classes, set, run->task});
 }
 
 static Bitset *copy(const Run *run, const Bitset *set)
@@ -254,7 +259,8 @@ static bool narrow_by_tree(const Run *run, const Filter *filter, Bitset *set)
         bitset_add(seeds, object);
         parent = run->scope->graph->dominator;
     } else if (filter->test == TEST_ROOT) {
-        task_for(run->task, run->heap->count, GRAIN, sieve_range, &(Sieve){run->scope, filter, NULL, seeds});
+        task_for(run->task, run->heap->count, GRAIN, sieve_range,
+                 &(Sieve){run->scope, filter, NULL, seeds, run->task});
     } else if (!narrow(run, filter->parts->pdata[0], seeds)) {
         return false;
     }
@@ -317,7 +323,8 @@ static bool narrow(const Run *run, const Filter *filter, Bitset *set)
         sieve_by_class(run, filter, set);
         break;
     default:
-        task_for(run->task, run->heap->count, GRAIN, sieve_range, &(Sieve){run->scope, filter, NULL, set});
+        task_for(run->task, run->heap->count, GRAIN, sieve_range,
+                 &(Sieve){run->scope, filter, NULL, set, run->task});
     }
     return task_check(run->task, run->error) &&
            (!filter->pattern || pattern_check(filter->pattern, run->error));

@@ -11,11 +11,11 @@ typedef struct {
     Builder *builder;
     const Raw *raw;
     Names names;
-    GHashTable *constructors; /* prototype to function */
-    GHashTable *lineages;     /* prototype to the class of its instances */
+    Object *constructors;     /* by prototype, for those among `prototypes` */
+    ClassId *lineages;        /* by prototype, for those `with_lineage`: the class of its instances */
     GHashTable *module_files; /* module to a function of its own */
     GHashTable *native_names; /* function to NameId */
-    Bitset *prototypes, *has_prototype;
+    Bitset *prototypes, *has_prototype, *with_lineage;
     Bitset *leaders; /* objects that are classed on their own; each other follows an earlier one */
 } Naming;
 
@@ -53,7 +53,7 @@ static void find_prototypes(Naming *naming)
         if (prototype != NO_OBJECT) {
             bitset_add(naming->has_prototype, function);
             if (bitset_claim(naming->prototypes, prototype) || own_name(naming, function))
-                remember(naming->constructors, prototype, function);
+                naming->constructors[prototype] = function;
         }
         Object module = raw_follow(raw, function, raw->types->word.module);
         if (own_name(naming, function) &&
@@ -90,9 +90,8 @@ static void name_native_functions(Naming *naming)
 
 static const Class *prototype_name(Naming *naming, Object prototype)
 {
-    Object constructor;
     const Class *name =
-        look_up(naming->constructors, prototype, &constructor) ? own_name(naming, constructor) : NULL;
+        bitset_has(naming->prototypes, prototype) ? own_name(naming, naming->constructors[prototype]) : NULL;
     return name || raw_type(naming->raw, prototype)->role == ROLE_FUNCTION ? name
                                                                            : own_name(naming, prototype);
 }
@@ -102,10 +101,10 @@ static ClassId lineage(Naming *naming, Object prototype)
 {
     Object chain[LONGEST_CHAIN];
     size_t length = 0;
-    ClassId class = NO_CLASS;
-    for (; prototype != NO_OBJECT && length < LONGEST_CHAIN && !look_up(naming->lineages, prototype, &class);
+    for (; prototype != NO_OBJECT && length < LONGEST_CHAIN && !bitset_has(naming->with_lineage, prototype);
          prototype = prototype_of(naming->raw, prototype))
         chain[length++] = prototype;
+    ClassId class = prototype != NO_OBJECT && length < LONGEST_CHAIN ? naming->lineages[prototype] : NO_CLASS;
     while (length-- > 0) {
         const Class *name = prototype_name(naming, chain[length]);
         const Class *above = class == NO_CLASS ? NULL : builder_class_at(naming->builder, class);
@@ -116,7 +115,8 @@ static ClassId lineage(Naming *naming, Object prototype)
             derived.super = class;
             class = builder_class(naming->builder, derived);
         }
-        remember(naming->lineages, chain[length], class);
+        bitset_add(naming->with_lineage, chain[length]);
+        naming->lineages[chain[length]] = class;
     }
     return class;
 }
@@ -156,9 +156,8 @@ static Class name_js_object(Naming *naming, Object object, Class class)
          lineage(naming, object) != lineage(naming, prototype_of(raw, object)))) {
         name = prototype_name(naming, object);
         class = name ? *name : class;
-        Object constructor;
-        if (!name && look_up(naming->constructors, object, &constructor))
-            look_up(naming->native_names, constructor, &class.name);
+        if (!name && bitset_has(naming->prototypes, object))
+            look_up(naming->native_names, naming->constructors[object], &class.name);
         class.role = ROLE_PROTOTYPE;
         return class;
     }
@@ -251,12 +250,13 @@ void load_classes(Load *load)
     auto_pages Bitset *prototypes = bitset_new(count);
     auto_pages Bitset *has_prototype = bitset_new(count);
     auto_pages Bitset *leaders = bitset_new(count);
-    g_autoptr(GHashTable) constructors = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) lineages = g_hash_table_new(NULL, NULL);
+    auto_pages Bitset *with_lineage = bitset_new(count);
+    auto_pages Object *constructors = pages_new(Object, count);
+    auto_pages ClassId *lineages = pages_new(ClassId, count);
     g_autoptr(GHashTable) module_files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) native_names = g_hash_table_new(NULL, NULL);
     Naming naming = {load,         load->builder, &load->raw, names_read(load), constructors, lineages,
-                     module_files, native_names,  prototypes, has_prototype,    leaders};
+                     module_files, native_names,  prototypes, has_prototype,    with_lineage, leaders};
     find_prototypes(&naming);
     for (size_t i = 0; i < bitset_words(count); i++)
         load->singular[i] |= prototypes[i];
