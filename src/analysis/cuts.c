@@ -41,12 +41,14 @@ static char *describe_via(const Names *names, const Step *step)
     return g_strconcat(".", symbols_property(names->symbols, link.name), NULL);
 }
 
-static void consider(void *context, const Step *step)
+static bool keeps_alive(const Selection *selection, const Step *step)
 {
-    Selection *selection = context;
+    return ref_keeps_alive(selection->graph->refs.items[step->hop.last]);
+}
+
+static void take(const Selection *selection, const Step *step)
+{
     Cut *cut = selection->cut;
-    if (!ref_keeps_alive(selection->graph->refs.items[step->hop.last]) || !is_selected(selection, step))
-        return;
     route_append_refs(selection->graph->heap, step->hop.last, cut->refs);
     if (cut->count++ == 0) {
         cut->target = step->target;
@@ -55,6 +57,78 @@ static void consider(void *context, const Step *step)
                cut->via[0] == '.') {
         g_free(cut->via);
         cut->via = g_strdup("[*]");
+    }
+}
+
+static void consider(void *selection, const Step *step)
+{
+    if (keeps_alive(selection, step) && is_selected(selection, step))
+        take(selection, step);
+}
+
+/* The hops out of one holder that lead to the value of its field. */
+typedef struct {
+    Object value;
+    size_t count;
+    Step last;
+} Ways;
+
+static void note_way(void *context, const Step *step)
+{
+    Ways *ways = context;
+    if (step->target == ways->value) {
+        ways->count++;
+        ways->last = *step;
+    }
+}
+
+/* Whether the value alone tells which hop is the field. It is then `step`. */
+static bool find_by_value(const Selection *selection, Object holder, Value value, Step *step)
+{
+    Ways ways = {value.kind == VALUE_OBJECT ? value.object : NO_OBJECT};
+    route_for_each_hop(selection->graph, holder, note_way, &ways);
+    *step = ways.last;
+    return ways.count == 1 && step->hop.holder == holder && keeps_alive(selection, step) &&
+           heap_role(selection->graph->heap, step->target) != ROLE_STORAGE;
+}
+
+/* Reading a field of many objects is far quicker than labelling their references. It finds only the first
+ * field of a name, so it is used where that is the one reference which labels find in the selector's holder.
+ */
+static bool values_will_do(Selection selection)
+{
+    Object holder = selection.selector->holder;
+    g_autoptr(Cut) labelled = selection.field ? cut_new(selection.graph, selection.names,
+                                                        &(Selector){holder, false, selection.selector->field})
+                                              : NULL;
+    Step step;
+    return labelled && labelled->refs->len == 1 &&
+           find_by_value(&selection, holder, heap_property(selection.graph->heap, holder, selection.field),
+                         &step) &&
+           step.hop.last == g_array_index(labelled->refs, RefId, 0);
+}
+
+static void consider_class(Selection *selection)
+{
+    enum { BATCH = 1024 };
+    const Heap *heap = selection->graph->heap;
+    bool by_values = values_will_do(*selection);
+    for (Object next = 0; next < heap->count;) {
+        Object holders[BATCH];
+        Value values[BATCH];
+        size_t count = 0;
+        for (; next < heap->count && count < BATCH; next++)
+            if (same_class(heap, next, selection->selector->holder))
+                holders[count++] = next;
+        if (by_values)
+            heap->reader->read_property(heap, selection->field, holders, count, values);
+        for (size_t i = 0; i < count; i++) {
+            Step step;
+            if (by_values && find_by_value(selection, holders[i], values[i], &step))
+                take(selection, &step);
+            else
+                route_for_each_hop(selection->graph, holders[i], consider, selection);
+        }
     }
 }
 
@@ -92,11 +166,10 @@ Cut *cut_new(const Graph *graph, const Names *names, const Selector *selector)
         g_hash_table_add(wanted, GUINT_TO_POINTER(g_array_index(selector->targets, Object, i)));
     const char *field = selector->field ? symbols_obfuscated_property(names->symbols, selector->field) : NULL;
     Selection selection = {graph, selector, field, wanted, cut, names};
-    bool whole_class = selector->all && selector->holder < heap->count;
-    for (Object holder = whole_class ? 0 : selector->holder;
-         holder <= (whole_class ? heap->count - 1 : selector->holder); holder++)
-        if (same_class(heap, holder, selector->holder))
-            route_for_each_hop(graph, holder, consider, &selection);
+    if (selector->all && selector->holder < heap->count)
+        consider_class(&selection);
+    else
+        route_for_each_hop(graph, selector->holder, consider, &selection);
     return cut->count ? g_steal_pointer(&cut) : NULL;
 }
 

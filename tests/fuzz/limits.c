@@ -306,6 +306,9 @@ static void archives_past_their_limits(void **state G_GNUC_UNUSED)
     for (int level = 0; level <= UNPACK_MOST_NESTING; level++)
         nested = packed("zip", NULL, nested, 1);
     expect(open_as_operand, nested, "nested more than");
+    expect(open_as_operand,
+           packed("ustar", "zstd", read_file(sample_path(SAMPLE_DART)), UNPACK_MOST_ITEMS + 1),
+           "holds more than");
 }
 
 static void read_as_leak_list(const char *path, GError **error)

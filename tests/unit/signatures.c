@@ -157,6 +157,34 @@ static void test_a_piped_leak_list_never_gets_the_findings_of_another(void **sta
         2);
 }
 
+/* Whether or not a field's value tells which reference it is. */
+static void test_a_cut_of_a_whole_class_is_those_of_its_objects(void **state)
+{
+    (void)state;
+    App app = app_new(10);
+    JsClass pair = js_class(app.js, app.file, "Pair", 1, NULL, NO_PROPERTIES);
+    Word one = leak(&app), other = leak(&app);
+    Word pairs[] = {js_object(app.js, &pair, PROPERTIES({"left", one}, {"right", other})),
+                    js_object(app.js, &pair, PROPERTIES({"left", one}, {"right", one})),
+                    js_object(app.js, &pair, PROPERTIES({"left", JS_NULL}, {"right", other})),
+                    js_object(app.js, &pair, PROPERTIES({"right", one}, {"left", other}))};
+    export_store(&app, PROPERTIES({"pairs", js_array(app.js, pairs, G_N_ELEMENTS(pairs))}));
+    g_autoptr(State) found = finish(&app);
+    auto_pages Bitset *holders = state_select(found, "is Pair", NULL, &(Task){0}, NULL);
+    g_autoptr(GArray) refs = g_array_new(false, false, sizeof(RefId));
+    BITSET_FOREACH(holder, holders, found->heap->count) {
+        g_autoptr(Cut) single = cut_new(found->graph, &found->names, &(Selector){holder, false, "left"});
+        if (single)
+            g_array_append_vals(refs, single->refs->data, single->refs->len);
+    }
+    assert_int_equal(refs->len, 3);
+    BITSET_FOREACH(holder, holders, found->heap->count) {
+        g_autoptr(Cut) whole = cut_new(found->graph, &found->names, &(Selector){holder, true, "left"});
+        assert_int_equal(whole->refs->len, refs->len);
+        assert_memory_equal(whole->refs->data, refs->data, refs->len * sizeof(RefId));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -166,6 +194,7 @@ int main(void)
         cmocka_unit_test(test_a_stack_frame_is_the_last_resort),
         cmocka_unit_test(test_a_weak_map_value_leaks_only_while_its_key_lives),
         cmocka_unit_test(test_fix_takes_entries_out_of_a_list_that_also_holds_the_living),
+        cmocka_unit_test(test_a_cut_of_a_whole_class_is_those_of_its_objects),
         cmocka_unit_test(test_a_piped_leak_list_never_gets_the_findings_of_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
