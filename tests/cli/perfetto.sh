@@ -16,9 +16,9 @@ flame() {
         jq '[foreach .rows[] as $row ([]; .[:$row.depth // 0] + [$row.class]; $row + {depth: (length - 1), parent: .[-2]})]'
 }
 
-# lines FORMAT: a sorted line for each row on the input. `spelt` gives a root's kind upstream's spelling.
+# lines FORMAT: a sorted line for each row on the input. `spelt` gives a root's kind upstream's spelling, which has no heap.
 lines() {
-    jq -r 'def spelt: sub(" \\[(?<kind>[^]]+)]$"; " [ROOT_\(.kind | ascii_upcase | gsub(" "; "_"))]"); .[] | '"\"$1\"" | sort
+    jq -r 'def spelt: sub(" \\[(?<kind>[^]]+)].*"; " [ROOT_\(.kind | ascii_upcase | gsub(" "; "_"))]"); .[] | '"\"$1\"" | sort
 }
 
 test_flame_by_paths_is_perfettos() {
