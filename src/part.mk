@@ -77,6 +77,8 @@ libheaptui_a_SOURCES += \
 	src/commands/rearrange.c \
 	src/commands/session.c \
 	src/commands/session.h \
+	src/commands/session_dumps.c \
+	src/commands/session_known.c \
 	src/commands/settings.c \
 	src/commands/settings.h \
 	src/commands/shell.c \
@@ -118,6 +120,7 @@ libheaptui_a_SOURCES += \
 	src/output/html.c \
 	src/output/print.c \
 	src/output/print.h \
+	src/output/report.c \
 	src/output/text.c \
 	src/query/filter.h \
 	src/query/names.c \
@@ -127,16 +130,27 @@ libheaptui_a_SOURCES += \
 	src/query/pattern.h \
 	src/query/run.c \
 	src/tui/actions.c \
+	src/tui/actions.h \
+	src/tui/bars.c \
 	src/tui/chart.c \
+	src/tui/cursor.c \
+	src/tui/document.c \
 	src/tui/explorer.h \
+	src/tui/follow.c \
 	src/tui/history.c \
 	src/tui/history.h \
 	src/tui/job.c \
+	src/tui/keys.c \
+	src/tui/outside.c \
+	src/tui/paint.c \
+	src/tui/paint.h \
 	src/tui/pane.c \
 	src/tui/pane.h \
 	src/tui/places.c \
 	src/tui/prompt.c \
 	src/tui/screen.c \
+	src/tui/search.c \
+	src/tui/status.c \
 	src/tui/table.c \
 	src/tui/terminal.c \
 	src/tui/terminal.h \

@@ -68,12 +68,26 @@ char *session_cache(const Session *session);
 /* The premises as they are now, loading any symbols that are new. Nothing in them is to be freed. */
 bool session_premises(Session *session, Premises *premises, GError **error);
 
-/* Brings `known` up to date with the baseline and the ignored leaks. */
+/* Makes a new state the session's, and forgets the cuts and marks of the old. Takes it over. */
+void session_adopt(Session *session, State *state);
+
+/* The state, brought up to date with the settings, the rules and the cuts. It stays the session's. */
+const State *session_state(Session *session, GError **error);
+
+/* The same but for the cuts, which may take long to follow. */
+const State *session_state_uncut(Session *session, GError **error);
+
+/* session_known.c. Brings `known` up to date with the baseline and the ignored leaks. */
 bool session_load_known(Session *session, GError **error);
+
+/* The rest is in session_dumps.c. */
 
 /* Opens one dump of an operand's inputs, without making it the session's. Errors leave out its name. */
 State *session_load(Session *session, GPtrArray *inputs, unsigned input, unsigned dump, const char *cache,
                     GError **error);
+
+/* Likewise the one dump of an operand. The open dump, if any, is compared with it, for the filter `new`. */
+State *session_load_baseline(Session *session, const char *operand, GError **error);
 
 /* Opens what the user named: a dump, a dump and its leak list, or several dumps to compare, the last being
  * the one explored. If it holds several and none was chosen, `inputs` is set and `must_pick` tells so. */
@@ -87,14 +101,5 @@ bool session_pick(Session *session, const char *which, GError **error);
 
 /* Compares the open dump with earlier ones; with none named, with the others of its operand's series. */
 bool session_compare(Session *session, const char *const *operands, GError **error);
-
-/* Makes a new state the session's, and forgets the cuts and marks of the old. Takes it over. */
-void session_adopt(Session *session, State *state);
-
-/* The state, brought up to date with the settings, the rules and the cuts. It stays the session's. */
-const State *session_state(Session *session, GError **error);
-
-/* The same but for the cuts, which may take long to follow. */
-const State *session_state_uncut(Session *session, GError **error);
 
 #endif
