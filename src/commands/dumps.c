@@ -18,6 +18,19 @@ bool call_show_home(Session *session, CommandCall *call, bool must_pick, GError 
     return home && (call->listing = g_steal_pointer(&home->listing));
 }
 
+/* The number and the leak list that were given belong to the open dump, and go only when it does. */
+static bool open_files(Session *session, const CommandCall *call, bool *must_pick, GError **error)
+{
+    Settings old = session->settings;
+    g_autoptr(State) was_open = session->state ? state_ref(session->state) : NULL;
+    session->settings.dump = session->settings.leak_list = NULL;
+    if (session_open(session, (const char *const *)call->words, must_pick, error))
+        return true;
+    if (session->state == was_open)
+        session->settings = old;
+    return false;
+}
+
 bool run_open(Session *session, CommandCall *call, GError **error)
 {
     const char *which = call->words[0];
@@ -30,10 +43,8 @@ bool run_open(Session *session, CommandCall *call, GError **error)
         if (stepping && session->interactive && call_refresh(session, call, NULL) && call->listing)
             return true;
         call->replaces = false;
-    } else {
-        session->settings.dump = session->settings.leak_list = NULL;
-        if (!session_open(session, (const char *const *)call->words, &must_pick, error))
-            return false;
+    } else if (!open_files(session, call, &must_pick, error)) {
+        return false;
     }
     session->filter = NULL;
     return !session->interactive || call_show_home(session, call, must_pick, error);

@@ -68,6 +68,14 @@ static bool parse_choice(const GPtrArray *inputs, const char *which, unsigned *i
     return *input < inputs->len || failure(error, "there is no dump %s; there are %u", which, inputs->len);
 }
 
+static bool explore(Session *session, GPtrArray *inputs, unsigned input, unsigned dump, GError **error)
+{
+    State *state = load_named(session, inputs, input, dump, true, error);
+    if (state)
+        session_adopt(session, state);
+    return state != NULL;
+}
+
 bool session_pick(Session *session, const char *which, GError **error)
 {
     const State *old = session->state;
@@ -82,10 +90,7 @@ bool session_pick(Session *session, const char *which, GError **error)
     } else if (!parse_choice(session->inputs, which, &input, &dump, error)) {
         return false;
     }
-    State *state = load_named(session, session->inputs, input, dump, true, error);
-    if (state)
-        session_adopt(session, state);
-    return state != NULL;
+    return explore(session, session->inputs, input, dump, error);
 }
 
 /* Dumps whose titles differ only in their last part, the time, are of one process. */
@@ -187,52 +192,72 @@ State *session_load_baseline(Session *session, const char *operand, GError **err
     return state_ref(states->pdata[0]);
 }
 
-bool session_open(Session *session, const char *const *operands, bool *must_pick, GError **error)
+/* The operands that stand for dumps. A leak list beside one dump is that dump's, and so goes into the
+ * settings; with no dump, each list stands for its own. */
+static GPtrArray *set_leak_lists_apart(const char *const *operands, Settings *settings)
 {
     g_autoptr(GPtrArray) dumps = g_ptr_array_new();
+    g_autoptr(GPtrArray) lists = g_ptr_array_new();
     for (const char *const *operand = operands; *operand; operand++)
-        if (!operands[1] || !leak_list_recognise(*operand))
-            g_ptr_array_add(dumps, (void *)*operand);
-    /* A list beside one dump is that dump's. Beside several, each list stands for its own dump. */
-    for (const char *const *operand = operands; *operand && dumps->len == 1 && operands[1]; operand++)
-        if (*operand != dumps->pdata[0])
-            session->settings.leak_list = g_intern_string(*operand);
-    for (size_t i = 0, dumps_named = dumps->len; dumps_named == 0 && operands[i]; i++)
-        g_ptr_array_add(dumps, (void *)operands[i]);
+        g_ptr_array_add(operands[1] && leak_list_recognise(*operand) ? lists : dumps, (void *)*operand);
+    if (dumps->len == 1 && lists->len > 0)
+        settings->leak_list = g_intern_string(lists->pdata[lists->len - 1]);
+    return g_ptr_array_ref(dumps->len > 0 ? dumps : lists);
+}
 
-    *must_pick = false;
-    if (dumps->len > 1) {
-        g_autoptr(GPtrArray) states = states_new();
-        for (size_t i = 0; i < dumps->len; i++)
-            if (!load_operand(session, dumps->pdata[i], states, i + 1 == dumps->len, error))
-                return false;
-        session_adopt(session, g_ptr_array_steal_index(states, states->len - 1));
-        return compare_with(session, states, error);
-    }
+static bool open_several(Session *session, const GPtrArray *operands, GError **error)
+{
+    g_autoptr(GPtrArray) states = states_new();
+    for (size_t i = 0; i < operands->len; i++)
+        if (!load_operand(session, operands->pdata[i], states, i + 1 == operands->len, error))
+            return false;
+    session_adopt(session, g_ptr_array_steal_index(states, states->len - 1));
+    return compare_with(session, states, error);
+}
+
+static void offer(Session *session, GPtrArray *inputs)
+{
+    g_clear_pointer(&session->state, state_unref);
     g_clear_pointer(&session->inputs, g_ptr_array_unref);
-    session->inputs = find_inputs(session, dumps->pdata[0], error);
-    if (!session->inputs)
-        return false;
+    session->inputs = g_ptr_array_ref(inputs);
+}
+
+static bool open_one(Session *session, const char *operand, bool *must_pick, GError **error)
+{
     const char *which = session->settings.dump;
-    if ((which || session->inputs->len == 1) && !session_pick(session, which ? which : "1", error))
+    g_autoptr(GPtrArray) inputs = find_inputs(session, operand, error);
+    unsigned input = 0, dump = 0;
+    if (!inputs || (which && !parse_choice(inputs, which, &input, &dump, error)))
         return false;
+    if (which || inputs->len == 1) {
+        if (!explore(session, inputs, input, dump, error))
+            return false;
+    } else {
+        offer(session, inputs);
+    }
     *must_pick = !which && (!session->state || session->state->heap->dump_count > 1);
     return true;
+}
+
+bool session_open(Session *session, const char *const *operands, bool *must_pick, GError **error)
+{
+    g_autoptr(GPtrArray) dumps = set_leak_lists_apart(operands, &session->settings);
+    *must_pick = false;
+    return dumps->len > 1 ? open_several(session, dumps, error)
+                          : open_one(session, dumps->pdata[0], must_pick, error);
 }
 
 bool session_offer(Session *session, const char *const *operands, GError **error)
 {
     g_autoptr(GPtrArray) all = find_inputs(session, *operands, error);
-    while (all && *++operands) {
+    if (!all)
+        return false;
+    while (*++operands) {
         GPtrArray *more = find_inputs(session, *operands, error);
         if (!more)
             return false;
         g_ptr_array_extend_and_steal(all, more);
     }
-    if (!all)
-        return false;
-    g_clear_pointer(&session->state, state_unref);
-    g_clear_pointer(&session->inputs, g_ptr_array_unref);
-    session->inputs = g_steal_pointer(&all);
+    offer(session, all);
     return true;
 }

@@ -152,6 +152,30 @@ test_picks_among_the_dumps_of_a_trace() {
     quits
 }
 
+test_picks_among_the_dumps_of_a_folder_opened_later() {
+    mkdir both
+    cp "$scratch_dir"/{clean,hostile}.rawheap both
+    explore "$demo"
+    runs "open both"
+    sees "─ Dumps.* 1/2" "!28 leaked"
+    press '<' j 3
+    sees "no dump is open: pick one"
+    runs "open 2"
+    sees "9 leaked" "─ Leaks"
+    quits
+}
+
+test_keeps_its_dump_when_another_cannot_be_opened() {
+    explore "$demo"
+    runs "open missing"
+    sees "missing: No such file"
+    press '}'
+    sees "there is no next dump" "28 leaked"
+    press D
+    sees "─ Dumps" "1 +.*demo\.rawheap"
+    quits
+}
+
 test_opens_a_dart_heap() {
     make-dart 500 app.dartheap >/dev/null
     explore app.dartheap
