@@ -111,19 +111,13 @@ static const char *canonical_key(const char *key)
     return g_ascii_isgraph(key[0]) && !key[1] ? g_intern_string(key) : NULL;
 }
 
-/* The text after the first word. */
-static const char *after_first_word(const CommandCall *call)
-{
-    const char *rest = call->text + strcspn(call->text, " \t");
-    return rest + strspn(rest, " \t");
-}
-
 bool run_bind(Session *session, CommandCall *call, GError **error)
 {
     if (!call->words[0] || !call->words[1])
         return call_usage(call, error);
+    const char *line = call_text_after_first_word(call);
     Binding binding = {canonical_key(call->words[0]),
-                       g_intern_string(call->words[2] ? after_first_word(call) : call->words[1])};
+                       g_intern_string(call->words[2] ? line : call->words[1])};
     if (!binding.key)
         return failure(error, "'%s' is no key; keys are written as x, C-x, Enter, PgDn or F1",
                        call->words[0]);
@@ -141,8 +135,7 @@ bool run_leak_rule(Session *session, CommandCall *call, GError **error)
 {
     if (!call->words[0] || !call->words[1])
         return call_usage(call, error);
-    call->column += (size_t)(after_first_word(call) - call->text);
-    Rule *rule = rule_new(call->words[0], after_first_word(call), error);
+    Rule *rule = rule_new(call->words[0], call_text_after_first_word(call), error);
     if (!rule)
         return false;
     g_ptr_array_add(session->rules, rule);

@@ -19,6 +19,9 @@ CommandFunction run_completion;                                                 
 /* The call's arguments as a filter, interned; NULL if it has none. */
 const char *call_filter(const CommandCall *call);
 
+/* The other arguments as they were typed. Columns in the call's errors then count from there. */
+const char *call_text_after_first_word(CommandCall *call);
+
 /* Gives the call a listing of the view that the explorer opens on. */
 bool call_show_home(Session *session, CommandCall *call, bool must_pick, GError **error);
 

@@ -174,6 +174,13 @@ static bool apply_options(CommandCall *call, GError **error)
     return true;
 }
 
+const char *call_text_after_first_word(CommandCall *call)
+{
+    const char *first = skip_spaces(call->text), *rest = skip_spaces(first + strcspn(first, " \t"));
+    call->column += column_of(call->text, rest);
+    return rest;
+}
+
 bool call_usage(const CommandCall *call, GError **error)
 {
     const Command *command = call->command;

@@ -110,6 +110,8 @@ bool run_mark(Session *session, CommandCall *call, GError **error)
     if (!g_ascii_isalpha(*name))
         return failure(error, "a mark's name starts with a letter, as in `mark suspect`");
     g_autoptr(CommandCall) rest = call_from_words(call->command, (const char *const *)call->words + 1);
+    g_free(rest->text);
+    rest->text = g_strdup(call_text_after_first_word(call));
     Object object = subject_of(session, rest, error);
     if (object == NO_OBJECT)
         return false;

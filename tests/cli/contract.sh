@@ -52,6 +52,13 @@ test_operands_and_options() {
     same "$(LC_ALL=C heaptui demo)" "$(heaptui demo)"
 }
 
+test_a_mark_takes_its_filter_as_it_was_typed() {
+    make-rawheap demo demo
+    same "$(ask .class demo -e 'mark row /^Order(Row)$/; object @row')" OrderRow
+    same "$(ask .class demo -e 'mark bar root == "global handle" and SearchBar; object @bar')" SearchBar
+    refuses "column 10: unknown word 'retaind'" heaptui demo -e 'mark big retaind > 1'
+}
+
 test_json_has_the_promised_members() {
     make-rawheap demo demo
     make-rawheap clean clean
