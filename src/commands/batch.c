@@ -66,7 +66,8 @@ static bool run_calls(Session *session, const GPtrArray *calls, GPtrArray *print
         if (superseded)
             g_ptr_array_remove(printed, last);
         g_ptr_array_add(printed, call);
-        session->shown = call->listing->view->maker || !call->aside ? call->listing : session->shown;
+        if (call->listing->view->maker || !call->aside)
+            session->shown = call->listing;
     }
     return true;
 }
@@ -86,9 +87,9 @@ static int check(Session *session, const CommandCall *call, GError **error)
     g_autoptr(View) leaks = uncut ? leaks_view(uncut, &request, session->task, error) : NULL;
     if (!leaks)
         return EXIT_TROUBLE;
-    return !leaks_all_known(leaks)                                               ? EXIT_LEAKS
-           : state_verdict(uncut) == VERDICT_UNKNOWN || !dump_is_complete(uncut) ? EXIT_UNKNOWN
-                                                                                 : EXIT_DONE;
+    if (!leaks_all_known(leaks))
+        return EXIT_LEAKS;
+    return state_verdict(uncut) == VERDICT_UNKNOWN || !dump_is_complete(uncut) ? EXIT_UNKNOWN : EXIT_DONE;
 }
 
 /* Views for one file go into it together, and so do those that are printed alike. */
@@ -111,13 +112,16 @@ static bool print_results(Session *session, const GPtrArray *calls, const GPtrAr
         if (!settings->output && started && !is_for_programs(settings))
             putchar('\n');
         started |= !settings->output;
-        if (!print_to_destination(session, settings, listings, error))
+        if (!destination_print(session, settings, destination_format(settings, "text"), NULL, listings,
+                               error))
             return false;
         g_ptr_array_set_size(listings, 0);
     }
-    for (size_t i = 0; i < calls->len; i++)
-        if (((const CommandCall *)calls->pdata[i])->message)
-            puts(((const CommandCall *)calls->pdata[i])->message);
+    for (size_t i = 0; i < calls->len; i++) {
+        const CommandCall *call = calls->pdata[i];
+        if (call->message)
+            puts(call->message);
+    }
     return true;
 }
 
@@ -150,6 +154,7 @@ int batch_run(Session *session, Invocation *invocation, GError **error)
     progress_start(&progress);
     int status = work(session, invocation, printed, error);
     progress_stop(&progress);
-    return status != EXIT_TROUBLE && print_results(session, invocation->calls, printed, error) ? status
-                                                                                               : EXIT_TROUBLE;
+    if (status == EXIT_TROUBLE || !print_results(session, invocation->calls, printed, error))
+        return EXIT_TROUBLE;
+    return status;
 }

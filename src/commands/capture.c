@@ -48,22 +48,23 @@ static GPtrArray *capture(Session *session, const CommandCall *call, GError **er
 static bool explore_capture(Session *session, CommandCall *call, GPtrArray *paths, GError **error)
 {
     g_autoptr(State) old = session->state ? state_ref(session->state) : NULL;
-    bool must_pick;
     session->settings.dump = session->settings.leak_list = session->settings.output = NULL;
     session->settings.duration = 0;
     session->filter = NULL;
     /* Dumps left by crashes are of different processes, and no series. */
     bool unrelated = call->settings.oom && paths->len > 1;
+    bool must_pick = unrelated, single = paths->len == 1;
     g_ptr_array_add(paths, NULL);
-    must_pick = unrelated;
-    if (!(unrelated ? session_offer(session, (const char *const *)paths->pdata, error)
-                    : session_open(session, (const char *const *)paths->pdata, &must_pick, error)))
+    const char *const *operands = (const char *const *)paths->pdata;
+    if (!(unrelated ? session_offer(session, operands, error)
+                    : session_open(session, operands, &must_pick, error)))
         return false;
-    if (old && !must_pick && paths->len == 2 &&
+    if (old && !must_pick && single &&
         heap_has(old->heap, HAS_OBJECTS) == heap_has(session->state->heap, HAS_OBJECTS)) {
         g_autoptr(GPtrArray) earlier = states_new();
-        for (size_t i = 0; i <= old->earlier->len; i++)
-            g_ptr_array_add(earlier, state_ref(i < old->earlier->len ? old->earlier->pdata[i] : old));
+        for (size_t i = 0; i < old->earlier->len; i++)
+            g_ptr_array_add(earlier, state_ref(old->earlier->pdata[i]));
+        g_ptr_array_add(earlier, state_ref(old));
         State *compared = state_compare(session->state, earlier, session->task, error);
         if (!compared)
             return false;
@@ -82,11 +83,9 @@ bool run_capture(Session *session, CommandCall *call, GError **error)
     if (!paths)
         return false;
     GString *saved = g_string_new(session->interactive ? "Saved " : "");
+    const char *separator = session->interactive ? ", " : "\n";
     for (size_t i = 0; i < paths->len; i++)
-        text_append_safe(g_string_append(saved, i == 0                 ? ""
-                                                : session->interactive ? ", "
-                                                                       : "\n"),
-                         paths->pdata[i], false);
+        text_append_safe(g_string_append(saved, i ? separator : ""), paths->pdata[i], false);
     call->message = g_string_free(saved, false);
     if (!session->interactive || explore_capture(session, call, paths, error))
         return true;

@@ -33,14 +33,7 @@ typedef enum {
 } Action;
 
 /* What follows a command's name: decides how it is split and completed. */
-typedef enum {
-    ARGUMENT_NONE,
-    ARGUMENT_WORDS,
-    ARGUMENT_FILTER,
-    ARGUMENT_PATHS,
-    ARGUMENT_SETTING,
-    ARGUMENT_VERBATIM
-} Argument;
+typedef enum { ARGUMENT_NONE, ARGUMENT_WORDS, ARGUMENT_FILTER, ARGUMENT_PATHS, ARGUMENT_VERBATIM } Argument;
 
 enum {
     USE_NO_DUMP = 1 << 0,    /* as a subcommand, takes no FILE */
@@ -94,6 +87,9 @@ GPtrArray *line_parse(const char *line, bool abbreviated, GError **error);
 /* A subcommand's arguments, which the shell has split. */
 CommandCall *call_from_words(const Command *command, const char *const *words);
 
+/* Fails with the command's usage. */
+bool call_usage(const CommandCall *call, GError **error);
+
 /* Not for actions. */
 bool call_run(Session *session, CommandCall *call, GError **error);
 
@@ -107,27 +103,13 @@ bool config_load(Session *session, const char *path, GError **error);
 /* complete.c: what could replace line[*start..], sorted. */
 GPtrArray *complete_line(const Session *session, const char *line, size_t *start);
 
-/* show.c: making views. */
-Request request_for(const Session *session, const CommandCall *call);
-Listing *show(Session *session, ViewMaker *maker, const Request *request, GError **error);
-
-/* The view to open on: the dumps to pick from, a diff, the leaks, or with none of those whoever owns the
- * memory. */
+/* show.c: the view to open on: the dumps to pick from, a diff, the leaks, or with none of those whoever owns
+ * the memory. */
 const char *home_command(const Session *session, bool must_pick);
 
 /* The same view of the session's state, filter and folding as they are now; NULL with no error if it cannot
  * change. */
 Listing *show_again(Session *session, const View *view, const Request *request, GError **error);
 bool view_is_stale(const Session *session, const View *view);
-
-/* Whether :filter hides any of its rows. */
-bool view_is_narrowed(const View *view);
-
-/* subject.c: `@ID` or `@MARK`. */
-Object find_object(Session *session, const char *word, GError **error);
-
-/* destination.c: prints listings to the file or standard output that the settings name. */
-bool print_to_destination(const Session *session, const Settings *settings, const GPtrArray *listings,
-                          GError **error);
 
 #endif

@@ -10,12 +10,10 @@ typedef struct {
 
 static void offer(Completion *completion, const char *before, const char *word)
 {
-    size_t skipped = strlen(before);
-    if (g_hash_table_size(completion->found) < MOST_CANDIDATES && *word &&
-        (strlen(completion->prefix) <= skipped ? g_str_has_prefix(before, completion->prefix)
-                                               : g_str_has_prefix(completion->prefix, before) &&
-                                                     g_str_has_prefix(word, completion->prefix + skipped)))
-        g_hash_table_add(completion->found, g_strconcat(before, word, NULL));
+    g_autofree char *candidate = g_strconcat(before, word, NULL);
+    if (*word && g_str_has_prefix(candidate, completion->prefix) &&
+        g_hash_table_size(completion->found) < MOST_CANDIDATES)
+        g_hash_table_add(completion->found, g_steal_pointer(&candidate));
 }
 
 static void offer_choices(Completion *completion, const char *choices)
@@ -37,9 +35,7 @@ static void offer_files(Completion *completion)
     const char *slash = strrchr(completion->prefix, '/');
     g_autofree char *typed =
         g_strndup(completion->prefix, slash ? (size_t)(slash + 1 - completion->prefix) : 0);
-    g_autofree char *folder = g_str_has_prefix(typed, "~/")
-                                  ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
-                                  : g_strdup(*typed ? typed : ".");
+    g_autofree char *folder = path_expand_home(*typed ? typed : ".");
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         const char *start = completion->prefix + strlen(typed);
@@ -64,19 +60,26 @@ static void offer_values(Completion *completion, const Setting *setting)
         offer_choices(completion, setting->takes == TAKES_NOTHING ? "on|off|toggle" : setting->value);
 }
 
-static void offer_filter_words(Completion *completion, const Session *session)
+/* The last step of a path such as .parent.na */
+static void offer_properties(Completion *completion, const State *state)
 {
-    const State *state = session->state;
-    const char *dot = completion->prefix[0] == '.' ? strrchr(completion->prefix, '.') : NULL;
-    g_autofree char *path = g_strndup(completion->prefix, dot ? (size_t)(dot + 1 - completion->prefix) : 0);
-    for (size_t i = 0; state && dot && i < state->heap->field_name_count; i++)
+    const char *last_step = strrchr(completion->prefix, '.') + 1;
+    g_autofree char *path = g_strndup(completion->prefix, (size_t)(last_step - completion->prefix));
+    for (size_t i = 0; state && i < state->heap->field_name_count; i++)
         offer(completion, path,
               symbols_property(state->names.symbols, heap_name(state->heap, state->heap->field_names[i])));
-    for (const char *const *word = filter_words; !dot && *word; word++)
+}
+
+static void offer_filter_words(Completion *completion, const State *state)
+{
+    if (*completion->prefix == '.') {
+        offer_properties(completion, state);
+        return;
+    }
+    for (const char *const *word = filter_words; *word; word++)
         offer(completion, "", *word);
-    for (ClassId class = 0; state && !dot && *completion->prefix && class < state->heap->class_count;
-         class ++)
-        offer(completion, "", names_symbol(&state->names, class).name);
+    for (ClassId id = 0; state && *completion->prefix && id < state->heap->class_count; id++)
+        offer(completion, "", names_symbol(&state->names, id).name);
 }
 
 static void offer_marks(Completion *completion, const Session *session)
@@ -90,33 +93,44 @@ static void offer_marks(Completion *completion, const Session *session)
 static void offer_columns(Completion *completion, const Session *session)
 {
     for (size_t i = 0; session->shown && i < session->shown->view->columns->len; i++) {
-        const char *title = view_column(session->shown->view, i)->title;
-        g_autofree char *word = g_strdelimit(g_ascii_strdown(title ? title : "", -1), " ", '-');
-        offer(completion, *completion->prefix == '-' ? "-" : "", word);
+        g_autofree char *word = column_word(view_column(session->shown->view, i));
+        if (word)
+            offer(completion, *completion->prefix == '-' ? "-" : "", word);
     }
+}
+
+static void offer_options(Completion *completion, const Command *command)
+{
+    Scope scope = command->run == run_capture ? SCOPE_CAPTURE : SCOPE_VIEW;
+    for (const Setting *setting = settings_table; setting->name; setting++)
+        if (command->run == run_set)
+            offer(completion, "", setting->name);
+        else if (setting->scope == scope)
+            offer(completion, "--", setting->name);
+}
+
+/* The setting whose value comes after the previous word, if any. */
+static const Setting *setting_awaited(const Command *command, const char *previous)
+{
+    if (command->run == run_setting || command->run == run_set)
+        return setting_find(command->run == run_set ? previous : command->name, NULL);
+    const Setting *option = g_str_has_prefix(previous, "--") ? setting_find(previous + 2, NULL) : NULL;
+    return option && option->takes != TAKES_NOTHING ? option : NULL;
 }
 
 static void offer_arguments(Completion *completion, const Session *session, const Command *command,
                             const char *previous, size_t position)
 {
-    const Setting *setting =
-        setting_find(command->run == run_setting ? command->name
-                     : command->run == run_set   ? previous
-                                                 : previous + MIN(strspn(previous, "-"), 2),
-                     NULL);
-    bool option_value = g_str_has_prefix(previous, "--") && setting && setting->takes != TAKES_NOTHING;
+    const Setting *setting = setting_awaited(command, previous);
     if (g_str_has_prefix(completion->prefix, "--") || (command->run == run_set && position == 1)) {
-        for (const Setting *each = settings_table; each->name; each++)
-            if (command->run == run_set ||
-                each->scope == (command->run == run_capture ? SCOPE_CAPTURE : SCOPE_VIEW))
-                offer(completion, command->run == run_set ? "" : "--", each->name);
-    } else if (setting && (option_value || command->run == run_set || command->run == run_setting)) {
+        offer_options(completion, command);
+    } else if (setting) {
         offer_values(completion, setting);
     } else if (*completion->prefix == '@') {
         offer_marks(completion, session);
     } else if (command->argument == ARGUMENT_FILTER || command->run == run_leak_rule ||
                (command->run == run_cut && *completion->prefix == '.')) {
-        offer_filter_words(completion, session);
+        offer_filter_words(completion, session->state);
     } else if (command->argument == ARGUMENT_PATHS) {
         offer_files(completion);
     } else if (command->run == run_help || command->run == run_bind) {

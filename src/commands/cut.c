@@ -22,8 +22,7 @@ static bool parse_selector(Session *session, const CommandCall *call, Selector *
         return true;
     }
     selector->targets = targets;
-    /* A holder may have very many entries to let go of, so their ids are looked for among its own references.
-     */
+    /* There may be very many targets, so their ids are first looked for among the holder's references. */
     g_autoptr(GHashTable) held =
         word[2] ? cut_held_ids(&session->state->uncut->graph, selector->holder) : NULL;
     for (word++; *word; word++) {
@@ -78,10 +77,12 @@ bool run_cut(Session *session, CommandCall *call, GError **error)
     const State *state = session_state_uncut(session, error);
     g_autoptr(GArray) targets = objects_new();
     Selector selector = {0};
-    if (!state || !view_needs_objects(state, error) ||
-        !(call->words[0]         ? parse_selector(session, call, &selector, targets, error)
-          : session->interactive ? selector_at_cursor(session, &selector, targets, error)
-                                 : call_usage(call, error)))
+    if (!state || !view_needs_objects(state, error))
+        return false;
+    if (!call->words[0] && !session->interactive)
+        return call_usage(call, error);
+    if (!(call->words[0] ? parse_selector(session, call, &selector, targets, error)
+                         : selector_at_cursor(session, &selector, targets, error)))
         return false;
     g_autoptr(Cut) cut = cut_new(&state->uncut->graph, &state->names, &selector);
     if (!cut)

@@ -25,11 +25,9 @@ static bool is_among(const struct stat *status, const char *const *paths, size_t
 static bool is_an_input(const Session *session, const struct stat *status)
 {
     const Settings *settings = &session->settings;
+    const char *singles[] = {settings->leak_list, settings->baseline, settings->metadata, "/dev/stdin"};
     return is_among(status, (const char *const *)session->operands->pdata, session->operands->len) ||
-           is_among(
-               status,
-               (const char *[]){settings->leak_list, settings->baseline, settings->metadata, "/dev/stdin"},
-               4) ||
+           is_among(status, singles, G_N_ELEMENTS(singles)) ||
            is_among(status, settings->source_maps, MOST_PATHS_IN_LIST) ||
            is_among(status, settings->name_caches, MOST_PATHS_IN_LIST) ||
            is_among(status, settings->mappings, MOST_PATHS_IN_LIST);
@@ -95,9 +93,20 @@ static bool make_printer(Printer *printer, const Session *session, const Setting
     if (settings->limit != UNSET && settings->limit > 0)
         printer->limit = settings->limit;
     printer->inner_limit = printer->limit;
-    if (settings->limit == UNSET && printer->format == FORMAT_TEXT)
-        printer->limit = READABLE_ROWS, printer->inner_limit = READABLE_INNER_ROWS;
+    if (settings->limit == UNSET && printer->format == FORMAT_TEXT) {
+        printer->limit = READABLE_ROWS;
+        printer->inner_limit = READABLE_INNER_ROWS;
+    }
     return true;
+}
+
+static void print_in_turn(const Printer *printer, const GPtrArray *listings)
+{
+    for (size_t i = 0; i < listings->len; i++) {
+        if (i > 0 && printer->format != FORMAT_JSON)
+            fputc('\n', printer->file);
+        print_listing(printer, listings->pdata[i]);
+    }
 }
 
 bool destination_print(const Session *session, const Settings *settings, const char *format,
@@ -116,15 +125,15 @@ bool destination_print(const Session *session, const Settings *settings, const c
     printer.titled = listings->len > 1;
     if (title || printer.format == FORMAT_HTML)
         print_report(&printer, title ? title : "heaptui", listings);
-    for (size_t i = 0; !title && printer.format != FORMAT_HTML && i < listings->len; i++) {
-        fputs(i > 0 && printer.format != FORMAT_JSON ? "\n" : "", printer.file);
-        print_listing(&printer, listings->pdata[i]);
-    }
+    else
+        print_in_turn(&printer, listings);
     return destination_close(&destination, session->task, error);
 }
 
-bool print_to_destination(const Session *session, const Settings *settings, const GPtrArray *listings,
-                          GError **error)
+bool destination_print_one(const Session *session, const Settings *settings, const Listing *listing,
+                           GError **error)
 {
+    g_autoptr(GPtrArray) listings = g_ptr_array_new();
+    g_ptr_array_add(listings, (void *)listing);
     return destination_print(session, settings, destination_format(settings, "text"), NULL, listings, error);
 }

@@ -3,7 +3,7 @@
 #define HEAPTUI_COMMANDS_DESTINATION_H
 
 #include "base/draft.h"
-#include "commands/command.h"
+#include "commands/session.h"
 
 #include <stdio.h>
 
@@ -27,5 +27,9 @@ const char *destination_format(const Settings *settings, const char *usual);
 /* Prints listings where the settings say; with a title, as one report. */
 bool destination_print(const Session *session, const Settings *settings, const char *format,
                        const char *title, const GPtrArray *listings, GError **error);
+
+/* In the format that the settings name, or as text. */
+bool destination_print_one(const Session *session, const Settings *settings, const Listing *listing,
+                           GError **error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The functions in the table of commands. */
+/* The functions in the table of commands, and what they share. */
 #ifndef HEAPTUI_COMMANDS_HANDLERS_H
 #define HEAPTUI_COMMANDS_HANDLERS_H
 
@@ -16,6 +16,15 @@ CommandFunction run_write, run_report, run_export;                              
 CommandFunction run_help;                                                       /* help.c */
 CommandFunction run_completion;                                                 /* shell.c */
 
+/* What the call's settings ask of a view. */
+Request request_for(const Session *session, const CommandCall *call);
+
+/* A listing of a view of the session's state. */
+Listing *show(Session *session, ViewMaker *maker, const Request *request, GError **error);
+
+/* What `sort` calls a column; NULL if it has no title. */
+char *column_word(const Column *column);
+
 /* The call's arguments as a filter, interned; NULL if it has none. */
 const char *call_filter(const CommandCall *call);
 
@@ -31,7 +40,7 @@ bool call_show(Session *session, CommandCall *call, View *view, GError **error);
 /* After a change of state: replaces the listing that is shown, if there is one. */
 bool call_refresh(Session *session, CommandCall *call, GError **error);
 
-/* Fails with the command's usage. */
-bool call_usage(const CommandCall *call, GError **error);
+/* `@ID` or `@MARK`. */
+Object find_object(Session *session, const char *word, GError **error);
 
 #endif

@@ -11,9 +11,10 @@ static void append_entry(GString *out, const char *left, const char *right)
 {
     g_string_append(out, "  ");
     text_append_safe(out, left, false);
-    g_string_append_printf(out, strlen(left) < LEFT_COLUMN ? "%*s" : "\n%*s",
-                           strlen(left) < LEFT_COLUMN ? LEFT_COLUMN - (int)strlen(left) : LEFT_COLUMN + 2,
-                           "");
+    if (strlen(left) < LEFT_COLUMN)
+        g_string_append_printf(out, "%*s", LEFT_COLUMN - (int)strlen(left), "");
+    else
+        g_string_append_printf(out, "\n  %*s", LEFT_COLUMN, "");
     text_append_safe(out, right, false);
     g_string_append_c(out, '\n');
 }

@@ -40,17 +40,23 @@ void call_free(CommandCall *call)
     g_free(call);
 }
 
+/* Whether a character begins a quoted text or a pattern. An apostrophe or a slash within a word does not. */
+static bool opens_quote(char character, char previous, bool patterns)
+{
+    return character == '"' || (character == '\'' && strchr(" (=~.", previous)) ||
+           (character == '/' && patterns && strchr(" (~", previous));
+}
+
 /* Reads a word into `word` without its quotes, and returns its end; NULL if a quote is never closed. */
 static const char *read_word(const char *at, bool patterns, GString *word)
 {
     char previous = ' ';
     for (g_string_truncate(word, 0); *at && *at != ';' && !g_ascii_isspace(*at); previous = *at++) {
-        char delimiter = *at;
-        if (delimiter != '"' && !(delimiter == '\'' && strchr(" (=~.", previous)) &&
-            !(delimiter == '/' && patterns && strchr(" (~", previous))) {
+        if (!opens_quote(*at, previous, patterns)) {
             g_string_append_c(word, *at);
             continue;
         }
+        char delimiter = *at;
         for (at++; *at != delimiter; at++) {
             if (!*at)
                 return NULL;
@@ -61,6 +67,7 @@ static const char *read_word(const char *at, bool patterns, GString *word)
     return at;
 }
 
+/* In characters, from 0. The line need not be valid UTF-8. */
 static size_t column_of(const char *line, const char *at)
 {
     size_t column = 0;
@@ -92,6 +99,7 @@ static const char *read_arguments(CommandCall *call, const char *line, const cha
     g_autoptr(GString) word = g_string_new(NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     bool options = argument != ARGUMENT_VERBATIM, wants_value = false;
+    bool patterns = argument == ARGUMENT_FILTER || call->command->run == run_leak_rule;
     const char *at = start;
     for (const char *end; *at && *at != ';'; at = end) {
         /* A line of the config may end in a comment; but # is also a key to bind. */
@@ -99,9 +107,7 @@ static const char *read_arguments(CommandCall *call, const char *line, const cha
             at += strlen(at);
             break;
         }
-        if (!(end = read_word(
-                  at, !wants_value && (argument == ARGUMENT_FILTER || call->command->run == run_leak_rule),
-                  word))) {
+        if (!(end = read_word(at, patterns && !wants_value, word))) {
             error_set_at(error, column_of(line, at) + 1, "a quote or pattern here is never closed");
             return NULL;
         }
@@ -115,8 +121,10 @@ static const char *read_arguments(CommandCall *call, const char *line, const cha
             g_ptr_array_add(call->options, g_strdup(word->str));
         else
             g_strv_builder_add(words, word->str);
-        g_string_append_printf(text, "%*.*s", option ? (int)column_of(at, end) : 0,
-                               option ? 0 : (int)(end - at), at);
+        if (option)
+            g_string_append_printf(text, "%*s", (int)column_of(at, end), "");
+        else
+            g_string_append_len(text, at, end - at);
     }
     call->column = column_of(line, start);
     call->words = g_strv_builder_end(words);

@@ -16,40 +16,53 @@ static bool change_view(Session *session, CommandCall *call,
     change(shown->view, call->words[0], &request);
     call->replaces = true;
     call->aside = home != NULL;
-    g_autoptr(GError) problem = NULL;
+    /* A view that cannot be made again gives no listing, and that is no error. */
+    GError *problem = NULL;
     call->listing = show_again(session, shown->view, &request, &problem);
     if (problem)
-        g_propagate_error(error, g_error_copy(problem));
+        g_propagate_error(error, problem);
     return !problem;
 }
 
-static void change_nothing(const View *view, const char *word, Request *request)
+static void change_nothing(const View *view G_GNUC_UNUSED, const char *word G_GNUC_UNUSED,
+                           Request *request G_GNUC_UNUSED)
 {
-    (void)view, (void)word, (void)request;
 }
 
 bool call_refresh(Session *session, CommandCall *call, GError **error)
 {
-    if (session->interactive && session->shown)
-        return change_view(session, call, change_nothing, error) &&
-               (!session->state || session_state(session, error));
+    if (session->interactive && session->shown && !change_view(session, call, change_nothing, error))
+        return false;
     return !session->state || session_state(session, error);
+}
+
+/* A view that cannot be narrowed gives way to the objects that pass. */
+static bool show_filtered(Session *session, CommandCall *call, GError **error)
+{
+    if (session->filter && !view_needs_objects(session->state, error))
+        return false;
+    if (!session->filter || !session->shown || session->shown->view->narrowable)
+        return change_view(session, call, change_nothing, error);
+    Request request = request_for(session, call);
+    return (call->listing = show(session, objects_view, &request, error)) != NULL;
 }
 
 bool run_filter(Session *session, CommandCall *call, GError **error)
 {
+    if (!session_has_dump(session, error))
+        return false;
     const char *old = session->filter;
     session->filter = call_filter(call);
-    Request request = request_for(session, call);
-    if (!session->state || (session->filter && !view_needs_objects(session->state, error)))
-        session->filter = old;
-    else if (session->filter && session->shown && !view_is_narrowed(session->shown->view))
-        call->listing = show(session, objects_view, &request, error);
-    else if (change_view(session, call, change_nothing, error))
+    if (show_filtered(session, call, error))
         return true;
-    if (!call->listing)
-        session->filter = old;
-    return call->listing || (!session->state && session_state(session, error));
+    session->filter = old;
+    return false;
+}
+
+char *column_word(const Column *column)
+{
+    return column->title && *column->title ? g_strdelimit(g_ascii_strdown(column->title, -1), " ", '-')
+                                           : NULL;
 }
 
 /* With no column, the next one; after the last, the view's own order. */
@@ -65,9 +78,7 @@ static void change_sort(const View *view, const char *word, Request *request)
     request->sort = g_intern_string(word);
     for (size_t i = 0; !word && i < view->columns->len && !request->sort; i++) {
         const Column *column = view_column(view, i);
-        g_autofree char *title = column->title && *column->title && column->cell != CELL_SHARE
-                                     ? g_strdelimit(g_ascii_strdown(column->title, -1), " ", '-')
-                                     : NULL;
+        g_autofree char *title = column->cell != CELL_SHARE ? column_word(column) : NULL;
         if (title && !current)
             request->sort = g_intern_string(title);
         else if (title && g_ascii_strcasecmp(title, current) == 0)
@@ -81,6 +92,7 @@ bool run_sort(Session *session, CommandCall *call, GError **error)
            (call->listing || failure(error, "this view cannot be sorted"));
 }
 
+/* NULL, which stands for the first, comes after the last. */
 static const char *next_of(const char *const *choices, const char *current)
 {
     while (choices[1] && current && !g_str_equal(*choices, current))

@@ -19,7 +19,7 @@ Session *session_new(Task *task)
                          .operands = g_ptr_array_new_with_free_func(g_free),
                          .cuts = cuts_new(),
                          .marks = string_set_new(),
-                         .focus = {.object = NO_OBJECT, .step.target = NO_OBJECT}};
+                         .focus = NO_FOCUS};
     return session;
 }
 
@@ -80,18 +80,21 @@ void session_adopt(Session *session, State *state)
     session->inputs = inputs;
     session->state = state;
     session->cuts = g_ptr_array_ref(state->cuts);
-    session->focus = (Focus){.object = NO_OBJECT, .step.target = NO_OBJECT};
+    session->focus = NO_FOCUS;
     g_hash_table_remove_all(session->marks);
+}
+
+bool session_has_dump(const Session *session, GError **error)
+{
+    return session->state ||
+           failure(error, "no dump is open%s", session->inputs ? ": pick one with `open N`" : "");
 }
 
 static const State *refresh(Session *session, bool cuts, GError **error)
 {
     Premises premises;
-    if (!session->state) {
-        error_set(error, "no dump is open%s", session->inputs ? ": pick one with `open N`" : "");
-        return NULL;
-    }
-    if (!session_premises(session, &premises, error) || !session_load_known(session, error))
+    if (!session_has_dump(session, error) || !session_premises(session, &premises, error) ||
+        !session_load_known(session, error))
         return NULL;
     State *state = state_revise(session->state, &premises, cuts ? session->cuts : session->state->cuts,
                                 session->task, error);

@@ -29,6 +29,8 @@ typedef struct {
     const char *filter; /* that selects the row's group of leaks; interned, or NULL */
 } Focus;
 
+#define NO_FOCUS ((Focus){.object = NO_OBJECT, .step.target = NO_OBJECT})
+
 typedef struct {
     Settings settings;
     Task *task;
@@ -70,6 +72,8 @@ bool session_premises(Session *session, Premises *premises, GError **error);
 
 /* Makes a new state the session's, and forgets the cuts and marks of the old. Takes it over. */
 void session_adopt(Session *session, State *state);
+
+bool session_has_dump(const Session *session, GError **error);
 
 /* The state, brought up to date with the settings, the rules and the cuts. It stays the session's. */
 const State *session_state(Session *session, GError **error);

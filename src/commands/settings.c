@@ -88,8 +88,8 @@ const Setting *setting_find(const char *name, GError **error)
 
 static bool apply_flag(const Setting *setting, const char *value, bool *flag, GError **error)
 {
-    static const char *const yes[] = {"on", "true", "yes", "1", NULL}, *const no[] = {"off", "false", "no",
-                                                                                      "0", NULL};
+    static const char *const yes[] = {"on", "true", "yes", "1", NULL};
+    static const char *const no[] = {"off", "false", "no", "0", NULL};
     g_autofree char *word = g_ascii_strdown(value ? value : "on", -1);
     if (!g_strv_contains(yes, word) && !g_strv_contains(no, word) && !g_str_equal(word, "toggle"))
         return failure(error, "%s is on or off, not '%s'", setting->name, value);
@@ -109,11 +109,9 @@ static bool apply_number(const Setting *setting, const char *value, uint64_t *nu
     return true;
 }
 
-static const char *intern_path(const char *path)
+char *path_expand_home(const char *path)
 {
-    g_autofree char *expanded =
-        g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : NULL;
-    return g_intern_string(expanded ? expanded : path);
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : g_strdup(path);
 }
 
 static bool apply_word(const Setting *setting, const char *value, const char **word, GError **error)
@@ -122,7 +120,8 @@ static bool apply_word(const Setting *setting, const char *value, const char **w
     g_autofree char *lower = g_ascii_strdown(value, -1);
     if (choices && *value && !g_strv_contains((const char *const *)choices, lower))
         return failure(error, "%s is one of %s, not '%s'", setting->name, setting->value, value);
-    *word = *value ? intern_path(choices ? lower : value) : NULL;
+    g_autofree char *expanded = path_expand_home(choices ? lower : value);
+    *word = *value ? g_intern_string(expanded) : NULL;
     return true;
 }
 
@@ -149,8 +148,8 @@ const Setting *settings_take_option(char **words, size_t *at, Settings *settings
     const Setting *setting = setting_find(name, error);
     if (!setting)
         return NULL;
-    const char *value = equals                                              ? equals + 1
-                        : setting->takes != TAKES_NOTHING && words[*at + 1] ? words[++*at]
-                                                                            : NULL;
+    const char *value = equals ? equals + 1 : NULL;
+    if (!value && setting->takes != TAKES_NOTHING && words[*at + 1])
+        value = words[++*at];
     return setting_apply(setting, value, settings, error) ? setting : NULL;
 }

@@ -61,4 +61,7 @@ bool setting_apply(const Setting *setting, const char *value, Settings *settings
 /* Reads `--name`, `--name=value` or `--name value` from words[*at], and leaves `at` on the last word used. */
 const Setting *settings_take_option(char **words, size_t *at, Settings *settings, GError **error);
 
+/* With ~/ spelt out, since no shell does that for the prompt or the config. */
+char *path_expand_home(const char *path);
+
 #endif

@@ -5,24 +5,34 @@
 
 static void append_bash(GString *out)
 {
-    g_string_append(out, "_heaptui() {\n    local word=${COMP_WORDS[COMP_CWORD]} choices=\n    case "
-                         "${COMP_WORDS[COMP_CWORD - 1]} in\n");
+    g_string_append(out, "_heaptui() {\n"
+                         "    local word=${COMP_WORDS[COMP_CWORD]} choices=\n"
+                         "    case ${COMP_WORDS[COMP_CWORD - 1]} in\n");
     for (const Setting *setting = settings_table; setting->name; setting++) {
         g_autofree char *choices = g_strdelimit(g_strdup(setting->value), "|", ' ');
         if (strchr(setting->value, '|'))
             g_string_append_printf(out, "    --%s) choices='%s' ;;\n", setting->name, choices);
     }
-    g_string_append(out, "    *)\n        if [[ $word == -* ]]; then\n            choices='--help --version");
+    g_string_append(out, "    *)\n"
+                         "        if [[ $word == -* ]]; then\n"
+                         "            choices='--help --version");
     for (const Setting *setting = settings_table; setting->name; setting++)
         g_string_append_printf(out, " --%s", setting->name);
-    g_string_append(
-        out, "'\n        elif ((COMP_CWORD == 1)); then\n            compopt -o filenames 2>/dev/null\n"
-             "            mapfile -t COMPREPLY < <(compgen -f -- \"$word\")\n            choices='");
+    g_string_append(out, "'\n"
+                         "        elif ((COMP_CWORD == 1)); then\n"
+                         "            compopt -o filenames 2>/dev/null\n"
+                         "            mapfile -t COMPREPLY < <(compgen -f -- \"$word\")\n"
+                         "            choices='");
     for (const Command *command = command_table; command->name && !(command->use & USE_STEERING); command++)
         g_string_append_printf(out, "%s ", command->name);
-    g_string_append(out, "'\n        fi\n        ;;\n    esac\n    mapfile -t -O \"${#COMPREPLY[@]}\" "
-                         "COMPREPLY < <(compgen -W \"$choices\" -- \"$word\")\n}\n"
-                         "complete -o default -F _heaptui heaptui\n");
+    g_string_append(
+        out, "'\n"
+             "        fi\n"
+             "        ;;\n"
+             "    esac\n"
+             "    mapfile -t -O \"${#COMPREPLY[@]}\" COMPREPLY < <(compgen -W \"$choices\" -- \"$word\")\n"
+             "}\n"
+             "complete -o default -F _heaptui heaptui\n");
 }
 
 static void append_zsh(GString *out)
@@ -45,8 +55,11 @@ static void append_zsh(GString *out)
         g_autofree char *quoted = g_shell_quote(entry);
         g_string_append_printf(out, "    %s \\\n", quoted);
     }
-    g_string_append(out, "    '1: :->first' '*:file:_files'\nif [[ $state == first ]]; then\n    _describe "
-                         "command subcommands\n    _files\nfi\n");
+    g_string_append(out, "    '1: :->first' '*:file:_files'\n"
+                         "if [[ $state == first ]]; then\n"
+                         "    _describe command subcommands\n"
+                         "    _files\n"
+                         "fi\n");
 }
 
 bool run_completion(Session *session, CommandCall *call, GError **error)

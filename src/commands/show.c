@@ -68,11 +68,6 @@ Listing *show_again(Session *session, const View *view, const Request *request, 
     return show(session, view->maker, &again, error);
 }
 
-bool view_is_narrowed(const View *view)
-{
-    return view->narrowable;
-}
-
 const char *call_filter(const CommandCall *call)
 {
     return call->words[0] ? g_intern_string(call->text) : NULL;

@@ -44,8 +44,10 @@ static Object find_heaviest(Session *session, const char *filter, GError **error
     BITSET_FOREACH(object, selected, state->heap->count) {
         uint64_t weight = (uint64_t)bitset_has(state->paths->leaked, object) << 62 |
                           (mass_weight(graph_mass(state->graph, object)) + 1);
-        if (weight > most)
-            most = weight, best = object;
+        if (weight > most) {
+            most = weight;
+            best = object;
+        }
     }
     if (best == NO_OBJECT)
         error_set(error, "no object passes this filter");

@@ -102,7 +102,7 @@ const Command command_table[] = {
     {"write", "FILE", "save the view, in the format that the extension names", ARGUMENT_PATHS, USE_STEERING,
      run_write, .examples = "classes; write classes.csv"},
     {"open", "N | next | previous | FILE...", "open another dump", ARGUMENT_PATHS, USE_STEERING, run_open},
-    {"set", "OPTION [VALUE]", "set an option; a flag takes on, off or toggle", ARGUMENT_SETTING,
+    {"set", "OPTION [VALUE]", "set an option; a flag takes on, off or toggle", ARGUMENT_WORDS,
      USE_STEERING | USE_IN_CONFIG, run_set, .examples = "set limit 5; classes"},
     SETTING("source-map", "PATH", "add a source map, or those of a build folder"),
     SETTING("name-cache", "PATH", "add a name cache, or those of a build folder"),

@@ -26,8 +26,13 @@ static bool parse_colour(const char *word, Colour *colour)
 {
     char *end;
     guint64 number = g_ascii_strtoull(word, &end, 10);
-    int named = position_in(colour_names, end == word ? word : *end == '/' ? end + 1 : *end ? "" : "default");
-    *colour = (Colour){(short)(end == word ? named - 1 : (int)number), (short)(named - 1)};
+    bool numbered = end != word;
+    const char *name = word;
+    if (numbered && (*end == '/' || !*end))
+        name = *end ? end + 1 : "default";
+    int named = position_in(colour_names, name);
+    short basic = (short)(COLOUR_DEFAULT + named);
+    *colour = (Colour){numbered ? (short)number : basic, basic};
     return named >= 0 && number < 256;
 }
 

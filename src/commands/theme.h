@@ -5,11 +5,13 @@
 #include "base/error.h"
 
 typedef enum {
+    /* In the order of the Tones. */
     PAINT_TEXT,
     PAINT_LEAK,
     PAINT_SUSPECT,
     PAINT_FAINT,
-    PAINT_HEADING, /* as the Tones are */
+    PAINT_HEADING,
+
     PAINT_NUMBER,
     PAINT_BAR,
     PAINT_HEADER,
@@ -23,10 +25,13 @@ typedef enum {
     PAINT_CURSOR_UNFOCUSED,
     PAINT_KEY,
     PAINT_ERROR,
+
+    /* In the order of the Origins. */
     PAINT_FLAME_APP,
     PAINT_FLAME_FRAMEWORK,
     PAINT_FLAME_VM,
-    PAINT_FLAME_LEAK, /* the first three as the Origins are */
+
+    PAINT_FLAME_LEAK,
     PAINTS
 } Paint;
 

@@ -107,12 +107,13 @@ bool run_triage(Session *session, CommandCall *call, GError **error)
         session, {.object = NO_OBJECT, .strings = request.strings, .section = true}, reports, failures};
     for (char **operand = call->words; *operand; operand++)
         triage_operand(&triage, *operand);
-    const json_t *first = json_array_get(failures, 0);
     if (!task_check(session->task, error))
         return false;
+    const json_t *first = json_array_get(failures, 0);
+    if (json_array_size(reports) == 0 && first)
+        return failure(error, "%s: %s", json_string_value(json_object_get(first, "file")),
+                       json_string_value(json_object_get(first, "error")));
     if (json_array_size(reports) == 0)
-        return failure(
-            error, "%s: %s", first ? json_string_value(json_object_get(first, "file")) : call->words[0],
-            first ? json_string_value(json_object_get(first, "error")) : "holds no dump and no saved leaks");
+        return failure(error, "%s: holds no dump and no saved leaks", call->words[0]);
     return call_show(session, call, triage_view(&request, reports, failures), error);
 }

@@ -21,13 +21,13 @@ static bool take_output(const Session *session, CommandCall *call, GError **erro
 
 bool run_write(Session *session, CommandCall *call, GError **error)
 {
-    if (!call->words[0] || !session->shown)
-        return session->shown ? call_usage(call, error) : failure(error, "there is no view to write yet");
-    g_autoptr(GPtrArray) listings = g_ptr_array_new();
-    g_ptr_array_add(listings, (void *)session->shown);
+    if (!session->shown)
+        return failure(error, "there is no view to write yet");
+    if (!call->words[0])
+        return call_usage(call, error);
     call->settings.limit = call->settings.limit == UNSET ? 0 : call->settings.limit;
     return take_output(session, call, error) &&
-           print_to_destination(session, &call->settings, listings, error);
+           destination_print_one(session, &call->settings, session->shown, error);
 }
 
 static GPtrArray *listings_new(void)

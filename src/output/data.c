@@ -57,14 +57,15 @@ static void append_integer(GString *out, int64_t number)
 static void append_json_row(const Listing *listing, const Walk *walk, GString *out)
 {
     const View *view = listing->view;
-    const char *before = "{";
+    const char *before = "{\"";
     for (size_t i = 0; i < view->columns->len; i++) {
         const Column *column = view_column(view, i);
         if (!column->key)
             continue;
-        g_string_append(g_string_append(g_string_append_c(g_string_append(out, before), '"'), column->key),
-                        "\":");
-        before = ",";
+        g_string_append(out, before);
+        g_string_append(out, column->key);
+        g_string_append(out, "\":");
+        before = ",\"";
         if (!row_has(&walk->row, column->cell))
             g_string_append(out, "null");
         else if (cell_is_text(column->cell))
@@ -123,8 +124,10 @@ static void append_csv_line(const Listing *listing, const Walk *walk, GString *o
             append_integer(out, walk->row.number[column->cell]);
         g_string_append_c(out, ',');
     }
-    if (is_tree(listing))
-        g_string_append_printf(out, walk ? "%u," : "depth,", walk ? walk->position.branch->depth : 0);
+    if (is_tree(listing) && walk)
+        g_string_append_printf(out, "%u,", walk->position.branch->depth);
+    else if (is_tree(listing))
+        g_string_append(out, "depth,");
     out->str[out->len - 1] = '\n';
 }
 

@@ -37,15 +37,40 @@ static void append_row(const View *view, const Walk *walk, GString *out)
     g_string_append(out, "</tr>\n");
 }
 
-/* Each box knows its place in the whole, from 0 to 1; the script lays them out. */
-static void append_chart(const View *view, GString *out)
+typedef struct {
+    uint32_t share;
+    uint64_t start; /* the weight to the left of it */
+} Box;
+
+static const char *style_of(const State *state, Object example)
 {
     static const char *const origins[] = {"app", "framework", "vm"};
-    const Breakdown *breakdown = view->breakdown;
-    double whole = (double)MAX(flame_weight(view, 0), 1);
+    if (example < state->heap->count && bitset_has(state->paths->leaked, example))
+        return "leak";
+    return origins[MIN(heap_class_of(state->heap, example)->origin, ORIGIN_VM)];
+}
+
+/* A box knows its place in the whole, from 0 to 1; the script lays it out. */
+static void append_box(const View *view, Box box, double whole, GString *out)
+{
+    const Share *share = breakdown_share(view->breakdown, box.share);
+    uint64_t weight = flame_weight(view, box.share);
     g_autoptr(GString) name = g_string_new(NULL);
-    g_autoptr(GArray) waiting =
-        g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, 0}, 1);
+    flame_append_name(view, box.share, name);
+    (view->request.by_count ? text_append_count : text_append_size)(g_string_append(name, " · "), weight);
+    g_string_append_printf(out, "<div class=\"%s\" data-depth=\"%u\" data-start=\"",
+                           style_of(view->state, share->example), share->depth);
+    text_append_real(out, (double)box.start / whole);
+    text_append_real(g_string_append(out, "\" data-width=\""), (double)weight / whole);
+    print_escaped(g_string_append(out, "\">"), name->str, markup_append_html);
+    g_string_append(out, "</div>\n");
+}
+
+static void append_chart(const View *view, GString *out)
+{
+    double whole = (double)MAX(flame_weight(view, 0), 1);
+    g_autoptr(GArray) waiting = g_array_new(false, false, sizeof(Box));
+    g_array_append_vals(waiting, &(Box){0, 0}, 1);
     g_string_append_printf(out,
                            "<p class=\"faint\">Widths are by %s. Click a box to zoom in, and one above it to "
                            "zoom out.</p>\n<div class=\"chart\">\n",
@@ -53,26 +78,14 @@ static void append_chart(const View *view, GString *out)
                            : view->state->heap->facts.native_bytes ? "size, native memory included"
                                                                    : "size");
     for (size_t next = 0; next < waiting->len; next++) {
-        Keyed box = g_array_index(waiting, Keyed, next);
-        const Share *share = breakdown_share(breakdown, box.item);
-        const Heap *heap = view->state->heap;
-        bool leak = share->example < heap->count && bitset_has(view->state->paths->leaked, share->example);
-        flame_append_name(view, box.item, g_string_truncate(name, 0));
-        uint64_t weight = flame_weight(view, box.item);
-        (view->request.by_count ? text_append_count : text_append_size)(g_string_append(name, " · "), weight);
-        g_string_append_printf(out, "<div class=\"%s\" data-depth=\"%u\" data-start=\"",
-                               leak ? "leak"
-                                    : origins[MIN(heap_class_of(heap, share->example)->origin, ORIGIN_VM)],
-                               share->depth);
-        text_append_real(out, (double)box.key / whole);
-        text_append_real(g_string_append(out, "\" data-width=\""), (double)weight / whole);
-        print_escaped(g_string_append(out, "\">"), name->str, markup_append_html);
-        g_string_append(out, "</div>\n");
+        Box box = g_array_index(waiting, Box, next), child = box;
+        const Share *share = breakdown_share(view->breakdown, box.share);
+        append_box(view, box, whole, out);
         for (uint32_t i = 0; i < share->child_count && share->depth < CHART_DEPTH; i++) {
-            box.item = breakdown_child(breakdown, g_array_index(waiting, Keyed, next).item, i);
-            if ((double)flame_weight(view, box.item) * THINNEST_ONE_IN >= whole)
-                g_array_append_val(waiting, box);
-            box.key += flame_weight(view, box.item);
+            child.share = breakdown_child(view->breakdown, box.share, i);
+            if ((double)flame_weight(view, child.share) * THINNEST_ONE_IN >= whole)
+                g_array_append_val(waiting, child);
+            child.start += flame_weight(view, child.share);
         }
     }
     g_string_append(out, "</div>\n");

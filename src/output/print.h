@@ -39,8 +39,7 @@ bool walk_step(Walk *walk);
 void walk_clear(Walk *walk);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Walk, walk_clear)
 
-/* A cell of the current line as people read it; for a line that stands for rows left out, the name says so.
- */
+/* A cell of the current line as people read it. If the line stands for rows left out, its name says so. */
 void walk_append_cell(const Walk *walk, Cell cell, bool ascii, GString *out);
 
 /* Writes the buffer and empties it. */

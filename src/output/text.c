@@ -26,6 +26,7 @@ static void measure(const Printer *printer, const Listing *listing, size_t *widt
     }
 }
 
+/* The walk is NULL for the titles. */
 static void append_line(const View *view, const size_t *widths, const Walk *walk, bool ascii, GString *line)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -105,12 +106,27 @@ static void append_markdown_line(const View *view, const size_t *widths, const W
     g_string_append(out, "|\n");
 }
 
+static void append_markdown_titles(const View *view, const size_t *widths, GString *out)
+{
+    g_autoptr(GString) rule = g_string_new(NULL);
+    for (size_t i = 0; i < view->columns->len; i++) {
+        const Column *column = view_column(view, i);
+        if (!widths[i])
+            continue;
+        g_string_append_printf(out, "| %s ", column->title);
+        g_string_append(rule, cell_is_text(column->cell) ? "| --- " : "| ---: ");
+    }
+    g_string_append_printf(out, "|\n%s|\n", rule->str);
+}
+
 void print_markdown(const Printer *printer, const Listing *listing)
 {
     const View *view = listing->view;
-    g_autoptr(GString) out = g_string_new(view->markdown ? view->document : NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     if (view->document) {
-        if (!view->markdown)
+        if (view->markdown)
+            g_string_append(out, view->document);
+        else
             markup_append_fenced(out, "text", view->document);
         print_flush(printer, out);
         return;
@@ -118,19 +134,14 @@ void print_markdown(const Printer *printer, const Listing *listing)
     print_escaped(g_string_append(out, "## "), view->title, markup_append_markdown);
     for (size_t i = 0; i < view->notes->len; i++)
         print_escaped(g_string_append(out, "\n\n"), view->notes->pdata[i], markup_append_markdown);
-    g_string_append_printf(out, "\n\n%s", view->rows->count ? "" : view->empty);
+    g_string_append(out, "\n\n");
     size_t widths[CELLS] = {0};
     measure(printer, listing, widths);
-    for (int rule = 0; rule < 2 && view->rows->count; rule++) {
-        for (size_t i = 0; i < view->columns->len; i++)
-            if (widths[i])
-                g_string_append_printf(out, "| %s ",
-                                       !rule ? view_column(view, i)->title
-                                       : cell_is_text(view_column(view, i)->cell) ? "---"
-                                                                                  : "---:");
-        g_string_append(out, "|\n");
-    }
-    print_flush(printer, g_string_append(out, view->rows->count ? "" : "\n"));
+    if (view->rows->count == 0)
+        g_string_append_printf(out, "%s\n", view->empty);
+    else
+        append_markdown_titles(view, widths, out);
+    print_flush(printer, out);
     g_auto(Walk) walk = walk_start(printer, listing, view_cells(view, false));
     while (walk_step(&walk)) {
         append_markdown_line(view, widths, &walk, out);

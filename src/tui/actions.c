@@ -8,7 +8,7 @@ int action_choice(const CommandCall *call, const char *const *choices, GError **
     for (int i = 0; choices[i]; i++)
         if (g_strcmp0(call->words[0], choices[i]) == 0)
             return i;
-    error_set(error, "usage: %s %s", call->command->name, call->command->usage);
+    call_usage(call, error);
     return -1;
 }
 
@@ -28,11 +28,14 @@ static bool resize(Explorer *explorer, const CommandCall *call, GError **error)
 {
     PaneId focus = explorer_place(explorer)->focus;
     int choice = action_choice(call, (const char *[]){"taller", "shorter", "wider", "narrower", NULL}, error);
-    int *share = choice < 2 ? &explorer->view_height : &explorer->retainers_width;
-    bool grows = (choice % 2 == 0) == (choice < 2 ? focus == PANE_VIEW : focus != PANE_PROPERTIES);
-    if (choice >= 0)
-        *share = CLAMP(*share + (grows ? RESIZE_STEP : -RESIZE_STEP), LEAST_SHARE, MOST_SHARE);
-    return choice >= 0;
+    if (choice < 0)
+        return false;
+    /* The shares are those of the upper and the left pane, which shrink as the others grow. */
+    bool vertical = choice < 2, larger = choice % 2 == 0;
+    bool has_the_share = vertical ? focus == PANE_VIEW : focus != PANE_PROPERTIES;
+    int *share = vertical ? &explorer->view_height : &explorer->retainers_width;
+    *share = CLAMP(*share + (larger == has_the_share ? RESIZE_STEP : -RESIZE_STEP), LEAST_SHARE, MOST_SHARE);
+    return true;
 }
 
 /* A mistake at a column opens the line again, with the cursor there. */

@@ -1,5 +1,4 @@
-/* Draws a pane as an icicle chart, and moves in it. The zoomed node fills the width, beneath its ancestors.
- */
+/* Draws a pane as an icicle chart and moves in it. The zoomed node fills the width, under its ancestors. */
 #include "tui/pane.h"
 
 #include "base/text.h"

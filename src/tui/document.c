@@ -2,7 +2,6 @@
  * without its marks. It scrolls by the lines of the text. */
 #include "tui/pane.h"
 
-#include "base/text.h"
 #include "views/views.h"
 
 enum { LINES_BEFORE_MATCH = 4 };

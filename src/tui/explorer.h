@@ -67,6 +67,14 @@ static inline Pane *explorer_pane(const Explorer *explorer)
     return &explorer_place(explorer)->panes[explorer_place(explorer)->focus];
 }
 
+/* One must be waiting. */
+static inline Key explorer_next_key(Explorer *explorer)
+{
+    Key key = g_array_index(explorer->keys, Key, 0);
+    g_array_remove_index(explorer->keys, 0);
+    return key;
+}
+
 static inline const View *place_view(const Place *place)
 {
     return place->panes[PANE_VIEW].listing->view;
@@ -99,6 +107,9 @@ bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobMan
 /* For a job to ask and tell the user; they have the forms that a CaptureRequest takes. */
 void job_report(void *explorer, const char *line);
 int job_ask(void *context, const char *question, const char *const *choices);
+
+/* Of the choices of a question, which may be NULL, as many as have a digit to answer with. */
+int job_choice_count(const char *const *choices);
 
 /* places.c */
 void place_free(void *item);

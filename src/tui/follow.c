@@ -3,6 +3,9 @@
 
 #include "views/views.h"
 
+/* Whichever of an object's paths is on show, or else its first. */
+#define ANY_PATH SIZE_MAX
+
 bool place_has_objects(const Place *place)
 {
     const View *view = place_view(place);
@@ -34,15 +37,15 @@ static void fill_pane(Explorer *explorer, PaneId id, Object object, size_t path,
     const View *old = pane->listing ? pane->listing->view : NULL;
     bool raw = explorer->session->settings.raw;
     if (old && old->state == state && old->request.object == object && old->request.raw == raw &&
-        (path == SIZE_MAX || old->request.path == path))
+        (path == ANY_PATH || old->request.path == path))
         return;
     FollowJob job = {state,
-                     {.object = object, .path = path == SIZE_MAX ? 0 : path, .raw = raw, .strings = true},
+                     {.object = object, .path = path == ANY_PATH ? 0 : path, .raw = raw, .strings = true},
                      id == PANE_RETAINERS ? retainers_view : object_view,
                      explorer->session->task,
                      NULL};
     if (object != NO_OBJECT && !job_run(explorer, run_follow, &job, manner) && !job.listing &&
-        (manner == JOB_YIELDING || path != SIZE_MAX))
+        (manner == JOB_YIELDING || path != ANY_PATH))
         return;
     Pane fresh = job.listing ? pane_new(job.listing) : (Pane){0};
     fresh.follows = true;
@@ -68,13 +71,13 @@ void follow_cursor(Explorer *explorer, JobManner manner)
                  (place->focus != PANE_VIEW || object == place->under_cursor);
     place->subject = stays ? place->subject : object;
     place->under_cursor = object;
-    fill_pane(explorer, PANE_RETAINERS, place->subject, SIZE_MAX, manner);
+    fill_pane(explorer, PANE_RETAINERS, place->subject, ANY_PATH, manner);
     object = pane_object(&place->panes[PANE_RETAINERS]);
     const Listing *properties = place->panes[PANE_PROPERTIES].listing;
     if (object == NO_OBJECT && place->subject != NO_OBJECT && properties && properties->view->state == state)
         return;
     if (manner == JOB_WAITED_FOR || explorer->keys->len == 0)
-        fill_pane(explorer, PANE_PROPERTIES, object, SIZE_MAX, manner);
+        fill_pane(explorer, PANE_PROPERTIES, object, ANY_PATH, manner);
     if (!place->panes[place->focus].listing)
         place->focus = PANE_VIEW;
 }

@@ -1,16 +1,21 @@
+/* Work on another thread, while this one keeps drawing and reading keys. */
 #include "tui/explorer.h"
 
 #include "base/fatal.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 /* The screen is drawn once if a job takes longer than a frame, and shows progress after an interval. */
 enum { FRAME_MS = 8 };
 
+/* An answer is -1 or a choice's index. It is queued with this added, since a queue holds no NULL. */
+enum { ANSWER_BIAS = 2 };
+
 typedef struct {
     void (*function)(void *);
     void *context;
-    int done;
+    int done; /* a pipe, written to at the end */
 } Job;
 
 static void *run_thread(void *context)
@@ -33,23 +38,30 @@ int job_ask(void *context, const char *question, const char *const *choices)
     Explorer *explorer = context;
     progress_remark(&explorer->progress, question);
     explorer->choices = choices;
-    int answer = GPOINTER_TO_INT(g_async_queue_pop(explorer->answers)) - 2;
+    int answer = GPOINTER_TO_INT(g_async_queue_pop(explorer->answers)) - ANSWER_BIAS;
     progress_remark(&explorer->progress, NULL);
     return answer;
 }
 
+int job_choice_count(const char *const *choices)
+{
+    return choices ? (int)MIN(g_strv_length((char **)choices), 9) : 0;
+}
+
+/* Keys that are no answer are dropped. */
 static void answer_question(Explorer *explorer)
 {
     const char *const *choices = explorer->choices;
-    int answer = task_cancelled(explorer->session->task) ? -1 : -2;
-    for (; choices && answer == -2 && explorer->keys->len; g_array_remove_index(explorer->keys, 0)) {
-        int digit = g_array_index(explorer->keys, Key, 0).code - '1';
-        if (digit >= 0 && digit < (int)MIN(g_strv_length((char **)choices), 9))
-            answer = digit;
+    bool cancelled = task_cancelled(explorer->session->task);
+    int answer = -1;
+    while (choices && !cancelled && answer < 0 && explorer->keys->len) {
+        int index = explorer_next_key(explorer).code - '1';
+        if (index >= 0 && index < job_choice_count(choices))
+            answer = index;
     }
-    if (choices && answer != -2) {
+    if (choices && (cancelled || answer >= 0)) {
         explorer->choices = NULL;
-        g_async_queue_push(explorer->answers, GINT_TO_POINTER(answer + 2));
+        g_async_queue_push(explorer->answers, GINT_TO_POINTER(answer + ANSWER_BIAS));
     }
 }
 
@@ -67,15 +79,9 @@ static bool user_cancels(Explorer *explorer)
     return false;
 }
 
-bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobManner manner)
+/* Reads keys and draws until the job is done. */
+static void attend(Explorer *explorer, JobManner manner)
 {
-    Task *task = explorer->session->task;
-    task->cancelled = false;
-    task_begin(task, NULL, 0);
-    Job job = {function, context, explorer->job_pipe[1]};
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run_thread, &job) != 0)
-        fatal("out of memory");
     gint64 start = g_get_monotonic_time(), next_draw = start + FRAME_MS * G_TIME_SPAN_MILLISECOND;
     for (;;) {
         Wakening wakening = terminal_wait(explorer->keys, explorer->job_pipe[0],
@@ -86,7 +92,7 @@ bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobMan
         explorer->shows_progress = now - start >= PROGRESS_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
         if (manner == JOB_YIELDING ? explorer->keys->len > 0
                                    : explorer->shows_progress && user_cancels(explorer))
-            task->cancelled = true;
+            explorer->session->task->cancelled = true;
         answer_question(explorer);
         bool moved = manner == JOB_ALONGSIDE && keys_move_cursor(explorer);
         if (now >= next_draw || wakening.resized || moved) {
@@ -96,8 +102,20 @@ bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobMan
                 (explorer->shows_progress ? now : start) + PROGRESS_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
         }
     }
-    char signal;
-    while (read(explorer->job_pipe[0], &signal, 1) < 0 && errno == EINTR)
+}
+
+bool job_run(Explorer *explorer, void (*function)(void *), void *context, JobManner manner)
+{
+    Task *task = explorer->session->task;
+    task->cancelled = false;
+    task_begin(task, NULL, 0);
+    Job job = {function, context, explorer->job_pipe[1]};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_thread, &job) != 0)
+        fatal("out of memory");
+    attend(explorer, manner);
+    char byte;
+    while (read(explorer->job_pipe[0], &byte, 1) < 0 && errno == EINTR)
         continue;
     pthread_join(thread, NULL);
     explorer->working = explorer->shows_progress = false;

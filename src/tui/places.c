@@ -1,7 +1,7 @@
 /* The history of views, and the commands that add to it. */
 #include "tui/explorer.h"
 
-#include "views/views.h"
+#include "commands/destination.h"
 
 enum { MOST_PLACES = 32 };
 
@@ -78,7 +78,7 @@ static void tell_session(const Explorer *explorer)
     Session *session = explorer->session;
     const Place *place = explorer_place(explorer);
     session->shown = place ? place->panes[PANE_VIEW].listing : NULL;
-    session->focus = (Focus){.object = NO_OBJECT, .step.target = NO_OBJECT};
+    session->focus = NO_FOCUS;
     g_auto(Row) row = row_new(UINT32_C(1) << CELL_SIGNATURE);
     const View *view =
         place && explorer_pane(explorer)->listing ? explorer_pane(explorer)->listing->view : NULL;
@@ -99,24 +99,31 @@ typedef struct {
     GError *error;
 } CallJob;
 
+/* NULL if the view is up to date. */
+static Listing *refresh_view(Session *session, const View *view, GError **error)
+{
+    if (!session_state(session, error) || !view_is_stale(session, view))
+        return NULL;
+    return show_again(session, view, &view->request, error);
+}
+
+/* The listing to put on the screen, if any. With --output it goes to that file instead. */
+static Listing *run_for_screen(Session *session, CommandCall *call, GError **error)
+{
+    if (!call_run(session, call, error) || !call->listing)
+        return NULL;
+    if (!call->settings.output)
+        return call->aside ? NULL : g_steal_pointer(&call->listing);
+    if (destination_print_one(session, &call->settings, call->listing, error) && !call->message)
+        call->message = g_strconcat("Wrote ", call->settings.output, NULL);
+    return NULL;
+}
+
 static void run_call(void *context)
 {
     CallJob *job = context;
-    Listing *listing = NULL;
-    if (!job->call) {
-        const View *view = job->old->listing->view;
-        if (session_state(job->session, &job->error) && view_is_stale(job->session, view))
-            listing = show_again(job->session, view, &view->request, &job->error);
-    } else if (call_run(job->session, job->call, &job->error) && job->call->listing &&
-               job->call->settings.output) {
-        g_autoptr(GPtrArray) listings = g_ptr_array_new();
-        g_ptr_array_add(listings, job->call->listing);
-        if (print_to_destination(job->session, &job->call->settings, listings, &job->error) &&
-            !job->call->message)
-            job->call->message = g_strconcat("Wrote ", job->call->settings.output, NULL);
-    } else if (!job->error && !job->call->aside) {
-        listing = g_steal_pointer(&job->call->listing);
-    }
+    Listing *listing = job->call ? run_for_screen(job->session, job->call, &job->error)
+                                 : refresh_view(job->session, job->old->listing->view, &job->error);
     if (!listing)
         return;
     job->pane = pane_new(listing);
@@ -151,7 +158,7 @@ static bool is_filter_in_force(const Explorer *explorer, const CommandCall *call
     const View *view = explorer_place(explorer) ? place_view(explorer_place(explorer)) : NULL;
     return view && g_str_equal(call->command->name, "filter") && call->options->len == 0 &&
            g_strcmp0(call->words[0] ? call->text : NULL, session->filter) == 0 &&
-           !view_is_stale(session, view) && (!session->filter || view_is_narrowed(view));
+           !view_is_stale(session, view) && (!session->filter || view->narrowable);
 }
 
 bool places_call(Explorer *explorer, CommandCall *call, JobManner manner, GError **error)

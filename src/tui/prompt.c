@@ -107,9 +107,9 @@ static void preview(Prompt *prompt)
 {
     Explorer *explorer = prompt->explorer;
     const char *line = explorer->prompt_text->str;
-    if (*explorer->prompt_lead != ':' || !g_str_has_prefix(line, "filter ") || strpbrk(line, ";") ||
+    if (*explorer->prompt_lead != ':' || !g_str_has_prefix(line, "filter ") || strchr(line, ';') ||
         strstr(line, " --") || g_strcmp0(line, prompt->previewed) == 0 ||
-        !view_is_narrowed(place_view(explorer_place(explorer))))
+        !place_view(explorer_place(explorer))->narrowable)
         return;
     g_free(prompt->previewed);
     prompt->previewed = g_strdup(line);
@@ -149,10 +149,8 @@ static int next_character(EditLine *editor, wchar_t *character)
             terminal_wait(explorer->keys, -1, -1);
             continue;
         }
-        int code = g_array_index(explorer->keys, Key, 0).code;
-        g_array_remove_index(explorer->keys, 0);
         status_clear(explorer);
-        translate(prompt, code);
+        translate(prompt, explorer_next_key(explorer).code);
     }
     if (prompt->cancelled)
         return 0;
@@ -161,9 +159,8 @@ static int next_character(EditLine *editor, wchar_t *character)
     return 1;
 }
 
-static unsigned char complete(EditLine *editor, wint_t key)
+static unsigned char complete(EditLine *editor, wint_t key G_GNUC_UNUSED)
 {
-    (void)key;
     Explorer *explorer = prompt_of(editor)->explorer;
     g_autofree char *line = g_strndup(explorer->prompt_text->str, explorer->prompt_cursor);
     size_t start;
@@ -195,9 +192,8 @@ static unsigned char complete(EditLine *editor, wint_t key)
     return CC_REFRESH;
 }
 
-static wchar_t *no_prompt(EditLine *editor)
+static wchar_t *no_prompt(EditLine *editor G_GNUC_UNUSED)
 {
-    (void)editor;
     return L"";
 }
 

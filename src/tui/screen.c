@@ -9,7 +9,7 @@ static void draw_rule(const Pane *pane, const char *name, Area area, bool focuse
     g_autoptr(GString) title = g_string_new(pane->listing ? pane->listing->view->title : name);
     if (request->filter)
         g_string_append_printf(title, ": %s", request->filter);
-    if (request->narrowing && view_is_narrowed(pane->listing->view))
+    if (request->narrowing && pane->listing->view->narrowable)
         g_string_append_printf(title, " · filter: %s", request->narrowing);
     if (request->raw)
         g_string_append(title, " · raw");

@@ -49,7 +49,7 @@ static void draw_message(const Explorer *explorer, int last_row)
 static void draw_progress(Explorer *explorer)
 {
     const char *const *choices = explorer->choices;
-    int count = choices ? (int)MIN(g_strv_length((char **)choices), 9) : 0;
+    int count = job_choice_count(choices);
     g_autoptr(GString) line = g_string_new(NULL);
     for (int i = 0; i < count; i++) {
         g_string_printf(line, "%d  %s", i + 1, choices[i]);

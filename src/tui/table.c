@@ -112,8 +112,10 @@ static Layout lay_out(const Pane *pane, int width)
         before = spare;
         for (size_t i = 0; i < view->columns->len && spare > 0; i++)
             if (layout.width[i] && is_flexible(view_column(view, i)->cell) &&
-                (pane->follows || layout.width[i] < pane->widths[i]))
-                layout.width[i]++, spare--;
+                (pane->follows || layout.width[i] < pane->widths[i])) {
+                layout.width[i]++;
+                spare--;
+            }
     }
     for (size_t i = 0, left = 0; i < view->columns->len; i++) {
         layout.left[i] = (int)left;
@@ -135,8 +137,11 @@ static Paint paint_of(const Pane *pane, const Row *row, Cell cell)
     return cell == CELL_SHARE ? PAINT_BAR : PAINT_NUMBER;
 }
 
+/* Stands for the paint of the cursor in a row that it is not on. */
+#define NO_CURSOR PAINTS
+
 /* From the right, so that text may run on into the empty cells after it, and may push the next text aside as
- * far as that has room to spare. `cursor` is PAINTS for any other row. */
+ * far as that has room to spare. */
 static void draw_row(const Pane *pane, Position position, const Row *row, const Layout *layout, Area line,
                      Paint cursor)
 {
@@ -150,7 +155,7 @@ static void draw_row(const Pane *pane, Position position, const Row *row, const 
         reached[i + 1] = text->len ? layout->left[i] + (int)text_width(text->str) + 1 : reached[i];
         g_ptr_array_add(texts, g_string_free(text, false));
     }
-    if (pane->follows && cursor == PAINTS) {
+    if (pane->follows && cursor == NO_CURSOR) {
         int indent = (int)strspn(texts->pdata[0], " ");
         paint_fill(line.top, line.left + indent, line.width - indent, paint_of(pane, row, CELL_NAME), " ");
     }
@@ -169,7 +174,7 @@ static void draw_row(const Pane *pane, Position position, const Row *row, const 
         const char *text = texts->pdata[i];
         int indent = MIN((int)strspn(text, " "), MAX(limit - left - 1, 0));
         paint_text(line.top, line.left + left + indent, limit - left - indent,
-                   cursor == PAINTS ? paint_of(pane, row, cell) : cursor, text + indent);
+                   cursor == NO_CURSOR ? paint_of(pane, row, cell) : cursor, text + indent);
         limit = MIN(limit, left - 1);
     }
 }
@@ -183,10 +188,9 @@ static void draw_titles(const Listing *listing, const Layout *layout, Area line)
         bool sorted = listing->sorted_by == column->cell,
              right = !cell_is_text(column->cell) && column->cell != CELL_SHARE;
         const char *arrow = !sorted ? "" : listing->reversed == cell_is_text(column->cell) ? "↓" : "↑";
-        g_autofree char *title = g_strconcat(right                       ? arrow
-                                             : column->cell == CELL_NAME ? "  "
-                                                                         : "",
-                                             column->title, right ? "" : arrow, NULL);
+        const char *indent = column->cell == CELL_NAME ? "  " : "";
+        g_autofree char *title =
+            right ? g_strconcat(arrow, column->title, NULL) : g_strconcat(indent, column->title, arrow, NULL);
         int left = layout->left[i] + (right ? layout->width[i] - paint_width(title) : 0);
         paint_text(line.top, line.left + left, layout->left[i] + layout->width[i] + 1 - left, PAINT_COLUMNS,
                    title);
@@ -266,7 +270,7 @@ void table_draw(Pane *pane, Area area, bool focused)
         /* A pane that merely follows marks its cursor only once that has been moved. */
         bool marked =
             position_equal(at, pane->cursor) && (focused || !pane->follows || at.branch->depth || at.index);
-        Paint cursor = !marked ? PAINTS : focused ? PAINT_CURSOR : PAINT_CURSOR_UNFOCUSED;
+        Paint cursor = !marked ? NO_CURSOR : focused ? PAINT_CURSOR : PAINT_CURSOR_UNFOCUSED;
         if (marked)
             paint_fill(line.top, area.left, area.width, cursor, " ");
         draw_row(pane, at, &row, &layout, line, cursor);

@@ -71,8 +71,7 @@ bool terminal_start(GError **error)
     }
     prepare_farewell();
     fatal_set_restorer(restore);
-    /* Curses handles these two, and may do so only while this thread waits. Other threads inherit the mask.
-     */
+    /* Curses handles these two, and may do so only while this thread waits. */
     sigset_t deferred;
     sigemptyset(&deferred);
     sigaddset(&deferred, SIGWINCH);
@@ -201,9 +200,8 @@ const char *terminal_key_name(int code)
     return g_intern_string(name);
 }
 
-static void unblock_signals(void *context)
+static void unblock_signals(void *context G_GNUC_UNUSED)
 {
-    (void)context;
     sigprocmask(SIG_SETMASK, &terminal.original_mask, NULL);
     signal(SIGINT, SIG_DFL);
     dup2(fileno(terminal.input), STDIN_FILENO);

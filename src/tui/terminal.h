@@ -15,6 +15,7 @@ typedef struct {
     MEVENT mouse;
 } Key;
 
+/* No other thread may have started yet: all must inherit the signal mask that this sets. */
 bool terminal_start(GError **error);
 void terminal_stop(void);
 
@@ -29,12 +30,13 @@ void terminal_show(bool cursor);
 /* Has the next terminal_show send everything. */
 void terminal_repaint(void);
 
-/* Waits up to `milliseconds`, or with -1 for ever, for keys or for a descriptor to be readable, and appends
- * the keys. A resize or a return from suspension ends the wait too. Ends the program if the terminal is gone.
- */
 typedef struct {
     bool readable, resized;
 } Wakening;
+
+/* Waits up to `milliseconds`, or with -1 for ever, for keys or for a descriptor to be readable, and appends
+ * the keys. A resize or a return from suspension ends the wait too. Ends the program if the terminal is gone.
+ */
 Wakening terminal_wait(GArray *keys, int descriptor, int milliseconds);
 
 /* As `bind` spells it, interned; NULL for a key that has no name. */

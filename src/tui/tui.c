@@ -38,9 +38,7 @@ static void run_loop(Explorer *explorer)
 {
     while (!explorer->quitting) {
         if (explorer->keys->len) {
-            Key key = g_array_index(explorer->keys, Key, 0);
-            g_array_remove_index(explorer->keys, 0);
-            keys_press(explorer, key);
+            keys_press(explorer, explorer_next_key(explorer));
             continue;
         }
         follow_cursor(explorer, JOB_YIELDING);
@@ -91,8 +89,8 @@ bool tui_run(Session *session, Invocation *invocation, GError **error)
     if (pipe2(explorer.job_pipe, O_CLOEXEC) != 0)
         return failure_errno(error, "pipe");
     explorer.prompt = prompt_new(&explorer, error);
-    bool started = explorer.prompt && terminal_start(error),
-         explored = started && explore(&explorer, invocation, error);
+    bool started = explorer.prompt && terminal_start(error);
+    bool explored = started && explore(&explorer, invocation, error);
     if (started)
         terminal_stop();
     g_clear_pointer(&explorer.prompt, prompt_free);
