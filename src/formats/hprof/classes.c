@@ -89,7 +89,8 @@ static Slot make_slot(Maker *maker, const NewClass *class, Bytes entry, bool of_
     const Framing *framing = &maker->load->framing;
     Slot slot = {.type = bytes_u8(entry, framing->id_size), .declarer = class->loaded.name};
     g_autofree char *written = framing_string(framing, read_id(entry, 0, framing->id_size));
-    const char *name = written ? proguard_field(class->renames, written, slot.type) : "(unnamed)";
+    const char *name =
+        written ? proguard_field(class->renames, written, primitive_name(slot.type)) : "(unnamed)";
     slot.name = place_name(maker, name, true);
     if (is_made_up(name)) {
         slot.link = LINK_INTERNAL;
@@ -265,7 +266,7 @@ static void make_missing_classes(Maker *maker)
     }
     sort_keyed((Keyed *)(void *)load->class_index->data, load->class_index->len);
     for (unsigned type = TYPE_BOOLEAN; type < TYPE_COUNT; type++) {
-        g_autofree char *name = g_strconcat(type_name(type), "[]", NULL);
+        g_autofree char *name = g_strconcat(primitive_name(type), "[]", NULL);
         uint32_t class = class_named(load, name);
         load->primitive_arrays[type] = class ? class : make_bare_class(maker, name);
     }

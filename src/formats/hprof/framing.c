@@ -178,7 +178,7 @@ static void append_descriptor(GString *out, const char *descriptor)
     static const char letters[] = "ZCFDBSIJ";
     const char *letter = descriptor[0] && !descriptor[1] ? strchr(letters, descriptor[0]) : NULL;
     if (letter)
-        g_string_append(out, type_name((unsigned)(TYPE_BOOLEAN + (letter - letters))));
+        g_string_append(out, primitive_name((unsigned)(TYPE_BOOLEAN + (letter - letters))));
     else if (descriptor[0] == 'L')
         g_string_append_len(out, descriptor + 1, (gssize)strcspn(descriptor + 1, ";"));
     else

@@ -1,9 +1,10 @@
 #include "formats/hprof/java.h"
 
-const char *type_name(unsigned type)
+#include "formats/java_names.h"
+
+const char *primitive_name(unsigned type)
 {
-    static const char *const names[] = {"boolean", "char", "float", "double", "byte", "short", "int", "long"};
-    return names[type - TYPE_BOOLEAN];
+    return type == TYPE_OBJECT ? NULL : java_primitives[type - TYPE_BOOLEAN];
 }
 
 Body java_body(const Java *java, Object object)

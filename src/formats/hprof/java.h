@@ -39,8 +39,8 @@ static inline unsigned type_size(unsigned type, unsigned reference_size)
     return type == TYPE_OBJECT ? reference_size : type < TYPE_COUNT ? sizes[type] : 0;
 }
 
-/* Of a primitive type. */
-const char *type_name(unsigned type);
+/* NULL for TYPE_OBJECT. The number must be a type. */
+const char *primitive_name(unsigned type);
 
 /* A field of a class's instances, or of the class object. Slots are chained in the order of their values, so
  * a subclass's chain runs on into its superclass's. Chains descend, and end at slot 0. */

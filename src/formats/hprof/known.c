@@ -2,6 +2,8 @@
  * names are separated by spaces, and cover the releases from JDK 5 and Android 4 on. */
 #include "formats/hprof/load.h"
 
+#include "formats/java_names.h"
+
 #define UTIL "java.util."
 #define CONCURRENT "java.util.concurrent."
 #define ANDROID_UTIL(name) "android.util." name " android.support.v4.util." name " androidx.collection." name
@@ -83,11 +85,9 @@ static const struct {
     const char *classes;
     uint32_t traits;
 } kinds[] = {
-    {"java.lang.ClassLoader android.app.Application android.view.inputmethod.InputMethodManager",
-     TRAIT_LASTING},
     {"java.lang.Thread", TRAIT_THREAD},
     {"android.app.Activity", TRAIT_ACTIVITY},
-    {"android.app.ActivityThread", TRAIT_ACTIVITY_THREAD | TRAIT_LASTING},
+    {"android.app.ActivityThread", TRAIT_ACTIVITY_THREAD},
     {"android.app.Service", TRAIT_SERVICE},
     {"android.content.ContextWrapper", TRAIT_CONTEXT_WRAPPER},
     {"android.view.View", TRAIT_VIEW},
@@ -113,19 +113,6 @@ static const struct {
      "prev next element zombie", REF_POOR, LINK_INTERNAL},
 };
 
-/* The word's position in the list from 1, or 0. */
-static unsigned listed(const char *list, const char *word)
-{
-    size_t wanted = strlen(word);
-    for (unsigned position = 1; *list; position++) {
-        size_t length = strcspn(list, " ");
-        if (length == wanted && memcmp(list, word, length) == 0)
-            return position;
-        list += length + (list[length] == ' ');
-    }
-    return 0;
-}
-
 /* A class's own slots. */
 typedef struct {
     Slot *slots;
@@ -139,7 +126,7 @@ static SlotId own_slot(Own own, const char *names)
     SlotId best = 0;
     unsigned best_position = UINT_MAX;
     for (SlotId slot = own.first; slot < own.end; slot++) {
-        unsigned position = listed(names, own.names + own.slots[slot].name);
+        unsigned position = java_listed(names, own.names + own.slots[slot].name);
         if (position && position < best_position) {
             best = slot;
             best_position = position;
@@ -172,18 +159,19 @@ static bool apply_structure(const Structure *structure, Layout *layout, Own own)
 void known_class_apply(const char *class, Layout *layout, Slot *slots, SlotId first_own, const char *names)
 {
     Own own = {slots, first_own, layout->fields + 1, names};
+    if (java_is_lasting(class))
+        layout->traits |= TRAIT_LASTING;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (listed(kinds[i].classes, class))
+        if (java_listed(kinds[i].classes, class))
             layout->traits |= kinds[i].traits;
     for (size_t i = 0; i < G_N_ELEMENTS(structures); i++)
-        if (strstr(structures[i].classes, class) && listed(structures[i].classes, class) &&
-            apply_structure(&structures[i], layout, own))
+        if (java_listed(structures[i].classes, class) && apply_structure(&structures[i], layout, own))
             break;
     for (size_t i = 0; i < G_N_ELEMENTS(collectors); i++) {
-        if (!listed(collectors[i].classes, class))
+        if (!java_listed(collectors[i].classes, class))
             continue;
         for (SlotId slot = own.first; slot < own.end; slot++) {
-            if (listed(collectors[i].fields, names + slots[slot].name)) {
+            if (java_listed(collectors[i].fields, names + slots[slot].name)) {
                 slots[slot].marks = collectors[i].marks;
                 slots[slot].link = collectors[i].link;
             }

@@ -3,7 +3,7 @@
 #define HEAPTUI_FORMATS_HPROF_LOAD_H
 
 #include "formats/hprof/java.h"
-#include "formats/hprof/proguard.h"
+#include "formats/proguard.h"
 #include "heap/builder.h"
 
 /* What the load alone needs to know of a class. Its number is its layout's. */

@@ -16,12 +16,12 @@ libheaptui_a_SOURCES += \
 	src/formats/hprof/load.c \
 	src/formats/hprof/load.h \
 	src/formats/hprof/objects.c \
-	src/formats/hprof/proguard.c \
-	src/formats/hprof/proguard.h \
 	src/formats/hprof/references.c \
 	src/formats/hprof/roots.c \
 	src/formats/hprof/sizes.c \
-	src/formats/hprof/text.c
+	src/formats/hprof/text.c \
+	src/formats/proguard.c \
+	src/formats/proguard.h
 EMBEDDED += config/android.rules
 
 libtestsupport_a_SOURCES += \

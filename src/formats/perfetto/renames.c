@@ -1,6 +1,6 @@
 #include "formats/perfetto/renames.h"
 
-#include "formats/hprof/proguard.h"
+#include "formats/proguard.h"
 
 enum { MAPPING_PACKAGE = 1, MAPPING_CLASSES = 3, CLASS_FIELDS = 3, CLASS_METHODS = 4 };
 enum { OLD_NAME = 1, NEW_NAME = 2, FIRST_LINE = 3, LAST_LINE = 4 };
@@ -158,12 +158,13 @@ static char *class_in_files(const Renames *renames, const char *name, ProguardCl
 const char *renames_field(const Renames *renames, const char *package, const char *name)
 {
     const char *field = look_up(renames->fields, package, name);
-    enum { HPROF_OBJECT_TYPE = 2 };
-    if (field || (field = look_up(renames->fields, NULL, name)))
+    if (!field)
+        field = look_up(renames->fields, NULL, name);
+    if (field)
         return field;
     ProguardClass *members;
     g_autofree char *class = class_in_files(renames, name, &members);
-    return class ? proguard_field(members, strrchr(name, '.') + 1, HPROF_OBJECT_TYPE) : NULL;
+    return class ? proguard_field(members, strrchr(name, '.') + 1, NULL) : NULL;
 }
 
 /* Equal names are one pointer. */

@@ -1,9 +1,9 @@
 /* A mapping can have millions of lines, nearly all of them methods. Reading checks every line but keeps only
  * the classes; a class's members are gathered when they are first asked for. */
-#include "formats/hprof/proguard.h"
+#include "formats/proguard.h"
 
 #include "base/mapping.h"
-#include "formats/hprof/java.h"
+#include "formats/java_names.h"
 
 struct Proguard {
     GPtrArray *files;    /* Mapping */
@@ -22,9 +22,13 @@ typedef struct {
     int64_t first, last; /* 0 if not given */
 } Lines;
 
+/* A dump tells only this much of the type of a member that is not a primitive field. */
+#define ANY_REFERENCE "reference"
+#define ANY_METHOD "method"
+
 typedef struct {
     const char *name;
-    unsigned type; /* of a field; 0 for a method */
+    const char *type; /* a primitive's name, or one of the two above */
     Lines in_dump, in_source;
 } Member;
 
@@ -197,25 +201,27 @@ char *proguard_class(Proguard *proguard, const char *name, ProguardClass **membe
     return g_strconcat(class ? class->name : stem, suffix, NULL);
 }
 
-static unsigned type_named(Bytes name)
+static const char *type_of_member(const Line *line)
 {
-    for (unsigned type = TYPE_BOOLEAN; type < TYPE_COUNT; type++)
-        if (name.size == strlen(type_name(type)) && bytes_match(name, 0, type_name(type)))
-            return type;
-    return TYPE_OBJECT;
+    if (line->kind == LINE_METHOD)
+        return ANY_METHOD;
+    for (size_t i = 0; i < JAVA_PRIMITIVES; i++)
+        if (line->type.size == strlen(java_primitives[i]) && bytes_match(line->type, 0, java_primitives[i]))
+            return java_primitives[i];
+    return ANY_REFERENCE;
 }
 
 static void add_member(ProguardClass *class, const Line *line)
 {
     /* R8 qualifies a member that it moved here from another class. */
     const char *name = keep(class->proguard, line->real), *dot = strrchr(name, '.');
-    Member member = {dot && dot[1] ? dot + 1 : name, line->kind == LINE_FIELD ? type_named(line->type) : 0,
-                     line->in_dump, line->in_source};
+    Member member = {dot && dot[1] ? dot + 1 : name, type_of_member(line), line->in_dump, line->in_source};
     char *obfuscated = keep(class->proguard, line->obfuscated);
     GArray *namesakes = g_hash_table_lookup(class->members, obfuscated);
-    if (!namesakes)
-        g_hash_table_insert(class->members, obfuscated,
-                            namesakes = g_array_new(false, false, sizeof(Member)));
+    if (!namesakes) {
+        namesakes = g_array_new(false, false, sizeof(Member));
+        g_hash_table_insert(class->members, obfuscated, namesakes);
+    }
     g_array_append_val(namesakes, member);
 }
 
@@ -235,12 +241,12 @@ static const GArray *members_named(ProguardClass *class, const char *name)
 }
 
 /* The real name of the members of this type, or `name` itself if they have none or several. */
-static const char *sole_name(const GArray *namesakes, unsigned type, const char *name)
+static const char *sole_name(const GArray *namesakes, const char *type, const char *name)
 {
     const char *found = NULL;
     for (size_t i = 0; namesakes && i < namesakes->len; i++) {
         const Member *member = &g_array_index(namesakes, Member, i);
-        if (member->type != type)
+        if (!g_str_equal(member->type, type))
             continue;
         if (found && !g_str_equal(found, member->name))
             return name;
@@ -249,9 +255,9 @@ static const char *sole_name(const GArray *namesakes, unsigned type, const char 
     return found ? found : name;
 }
 
-const char *proguard_field(ProguardClass *class, const char *name, unsigned type)
+const char *proguard_field(ProguardClass *class, const char *name, const char *primitive)
 {
-    return sole_name(members_named(class, name), type, name);
+    return sole_name(members_named(class, name), primitive ? primitive : ANY_REFERENCE, name);
 }
 
 const char *proguard_method(ProguardClass *class, const char *name, int64_t *line)
@@ -267,5 +273,5 @@ const char *proguard_method(ProguardClass *class, const char *name, int64_t *lin
             *line = MIN(source.first + *line - method->in_dump.first, MAX(source.last, source.first));
         return method->name;
     }
-    return sole_name(namesakes, 0, name);
+    return sole_name(namesakes, ANY_METHOD, name);
 }
