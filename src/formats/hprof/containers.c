@@ -6,50 +6,6 @@ enum { MOST_WRAPPERS = 3, LONG_WALK = 64 };
 #define DUE (UINT32_C(1) << 31)
 #define BY_NODE DUE
 
-struct WalkCache {
-    pthread_mutex_t lock;
-    GHashTable *walks; /* from a container to a GArray */
-    size_t items;
-};
-
-struct WalkCache *walk_cache_new(void)
-{
-    struct WalkCache *cache = g_new(struct WalkCache, 1);
-    *cache = (struct WalkCache){PTHREAD_MUTEX_INITIALIZER,
-                                g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    return cache;
-}
-
-void walk_cache_free(struct WalkCache *cache)
-{
-    g_hash_table_unref(cache->walks);
-    g_free(cache);
-}
-
-static GArray *recall(const Java *java, uint32_t key)
-{
-    pthread_mutex_lock(&java->walks->lock);
-    GArray *walk = g_hash_table_lookup(java->walks->walks, GUINT_TO_POINTER(key));
-    if (walk)
-        g_array_ref(walk);
-    pthread_mutex_unlock(&java->walks->lock);
-    return walk;
-}
-
-/* Sound containers share no nodes, so all their walks fit. */
-static void remember(const Java *java, uint32_t key, GArray *walk)
-{
-    struct WalkCache *cache = java->walks;
-    pthread_mutex_lock(&cache->lock);
-    if (cache->items > java->file.size / java->dialect.id_size) {
-        g_hash_table_remove_all(cache->walks);
-        cache->items = 0;
-    }
-    cache->items += walk->len;
-    g_hash_table_insert(cache->walks, GUINT_TO_POINTER(key), g_array_ref(walk));
-    pthread_mutex_unlock(&cache->lock);
-}
-
 static Object part_object(const Java *java, const Body *body, Part part)
 {
     return as_object(java_part(java, body, part));
@@ -216,11 +172,11 @@ Entries entries_open(const Container *container)
     bool in_array = container->form <= FORM_PARALLEL;
     if (in_array && !has_gaps(container))
         return (Entries){container, places_in_use(container)};
-    GArray *places = recall(container->java, container->object);
+    GArray *places = walk_cache_find(container->java->walks, container->object);
     if (!places) {
         places = g_array_new(false, false, sizeof(uint32_t));
         if ((in_array ? walk_array : walk_nodes)(container, places) >= LONG_WALK)
-            remember(container->java, container->object, places);
+            walk_cache_add(container->java->walks, container->object, places);
     }
     return (Entries){container, places->len, places};
 }
@@ -262,13 +218,13 @@ static GArray *sort_by_node(const Container *container)
         g_array_append_val(sorted, ((Keyed){g_array_index(entries.places, uint32_t, i), i}));
     entries_close(&entries);
     sort_keyed((Keyed *)(void *)sorted->data, sorted->len);
-    remember(container->java, container->object | BY_NODE, sorted);
+    walk_cache_add(container->java->walks, container->object | BY_NODE, sorted);
     return sorted;
 }
 
 int64_t container_position(const Container *container, Object node)
 {
-    g_autoptr(GArray) sorted = recall(container->java, container->object | BY_NODE);
+    g_autoptr(GArray) sorted = walk_cache_find(container->java->walks, container->object | BY_NODE);
     if (!sorted) {
         Entries entries = entries_open(container);
         size_t at = 0, count = entries.places ? entries.count : 0;

@@ -42,7 +42,4 @@ Value container_key_at(const Container *container, uint32_t index);
 /* The position in a linked list of one of its nodes, or NO_INDEX. */
 int64_t container_position(const Container *container, Object node);
 
-struct WalkCache *walk_cache_new(void);
-void walk_cache_free(struct WalkCache *cache);
-
 #endif

@@ -28,16 +28,17 @@ static void *attach(const Heap *heap)
         !java.layout_count || !java.slot_count || !java.name_bytes || java.names[java.name_bytes - 1] != '\0')
         return NULL;
     java.dialect = *dialect;
-    java.walks = walk_cache_new();
+    java.walks = walk_cache_new(java.file.size / dialect->id_size);
     java.qualified_names = g_string_chunk_new(256);
     return g_memdup2(&java, sizeof java);
 }
 
 static void detach(void *state)
 {
-    walk_cache_free(((Java *)state)->walks);
-    g_string_chunk_free(((Java *)state)->qualified_names);
-    g_free(state);
+    Java *java = state;
+    walk_cache_free(java->walks);
+    g_string_chunk_free(java->qualified_names);
+    g_free(java);
 }
 
 static uint64_t id(const Heap *heap, Object object)

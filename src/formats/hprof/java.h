@@ -5,6 +5,7 @@
 #define HEAPTUI_FORMATS_HPROF_JAVA_H
 
 #include "formats/hprof/framing.h"
+#include "formats/walk_cache.h"
 #include "formats/waypoints.h"
 #include "heap/address_map.h"
 
@@ -159,7 +160,7 @@ typedef struct {
     size_t class_count, layout_count, slot_count, name_bytes;
 
     /* Made as the reader's functions run. */
-    struct WalkCache *walks;
+    WalkCache *walks;
     GStringChunk *qualified_names; /* with the lock */
     pthread_mutex_t lock;
 } Java;

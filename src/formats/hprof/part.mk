@@ -21,7 +21,9 @@ libheaptui_a_SOURCES += \
 	src/formats/hprof/sizes.c \
 	src/formats/hprof/text.c \
 	src/formats/proguard.c \
-	src/formats/proguard.h
+	src/formats/proguard.h \
+	src/formats/walk_cache.c \
+	src/formats/walk_cache.h
 EMBEDDED += config/android.rules
 
 libtestsupport_a_SOURCES += \

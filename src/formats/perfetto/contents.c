@@ -1,7 +1,7 @@
 #include "formats/perfetto/contents.h"
 
-/* Walks of more steps are remembered, up to a number of them. */
-enum { LONG_WALK = 4096, MOST_REMEMBERED = 256 };
+/* Walks of more steps are remembered. */
+enum { LONG_WALK = 4096 };
 /* How far into a collection or a node its own fields are looked for. */
 enum { MOST_OWN_SLOTS = 256 };
 
@@ -116,22 +116,12 @@ static size_t walk(const Heap *heap, Object collection, GArray *contents)
 
 GArray *contents_list(const Heap *heap, Object collection)
 {
-    Inspector *inspector = heap->reader_state;
-    pthread_mutex_lock(&inspector->lock);
-    GArray *contents = g_hash_table_lookup(inspector->long_walks, GUINT_TO_POINTER(collection));
-    if (contents)
-        g_array_ref(contents);
-    pthread_mutex_unlock(&inspector->lock);
+    const Inspector *inspector = heap->reader_state;
+    GArray *contents = walk_cache_find(inspector->long_walks, collection);
     if (contents)
         return contents;
-
     contents = g_array_new(false, false, sizeof(Place));
-    if (walk(heap, collection, contents) > LONG_WALK) {
-        pthread_mutex_lock(&inspector->lock);
-        if (g_hash_table_size(inspector->long_walks) == MOST_REMEMBERED)
-            g_hash_table_remove_all(inspector->long_walks);
-        g_hash_table_insert(inspector->long_walks, GUINT_TO_POINTER(collection), g_array_ref(contents));
-        pthread_mutex_unlock(&inspector->lock);
-    }
+    if (walk(heap, collection, contents) > LONG_WALK)
+        walk_cache_add(inspector->long_walks, collection, contents);
     return contents;
 }

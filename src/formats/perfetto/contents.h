@@ -3,14 +3,12 @@
 #define HEAPTUI_FORMATS_PERFETTO_CONTENTS_H
 
 #include "formats/perfetto/columns.h"
-
-#include <pthread.h>
+#include "formats/walk_cache.h"
 
 /* The reader's state. */
 typedef struct {
     Columns columns;
-    pthread_mutex_t lock;
-    GHashTable *long_walks; /* from a collection to its contents */
+    WalkCache *long_walks; /* the contents of collections */
 } Inspector;
 
 static inline const Columns *columns_of(const Heap *heap)

@@ -68,16 +68,16 @@ static bool load(Builder *builder, Bytes file, const LoadOptions *options, Task 
 
 static void *attach(const Heap *heap)
 {
-    Inspector inspector = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    Inspector inspector;
     if (!columns_attach(&inspector.columns, heap))
         return NULL;
-    inspector.long_walks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    inspector.long_walks = walk_cache_new(inspector.columns.slot_count);
     return g_memdup2(&inspector, sizeof inspector);
 }
 
 static void detach(void *state)
 {
-    g_hash_table_unref(((Inspector *)state)->long_walks);
+    walk_cache_free(((Inspector *)state)->long_walks);
     g_free(state);
 }
 
