@@ -1,70 +1,16 @@
 #include "formats/perfetto/catalog.h"
 
+#include "base/sort.h"
+#include "formats/perfetto/clocks.h"
+
 #include <inttypes.h>
 
 enum { GRAPH_PID = 1, GRAPH_OBJECTS = 2, GRAPH_CONTINUED = 5, GRAPH_INDEX = 6 };
 enum { PROFILE_DUMPS = 5, PROFILE_CONTINUED = 6, PROFILE_INDEX = 7 };
 enum { SAMPLES_PID = 1, SAMPLES_TIME = 9, SAMPLES_HEAP = 11 };
-enum { SNAPSHOT_CLOCKS = 1, CLOCK_ID = 1, CLOCK_TIME = 2 };
-enum { CLOCK_COARSE = 4, CLOCK_BOOT = 6, BUILTIN_CLOCKS = 16 };
 
 #define NATIVE_HEAP "libc.malloc"
 #define JAVA_HEAP "com.android.art"
-
-/* What each clock showed at each snapshot, and the boot time then. */
-typedef struct {
-    GArray *readings[BUILTIN_CLOCKS]; /* Keyed: the time, and a place in boot_times */
-    GArray *boot_times;
-} Clocks;
-
-static void read_snapshot(Clocks *clocks, Bytes snapshot)
-{
-    uint64_t times[BUILTIN_CLOCKS] = {0};
-    bool seen[BUILTIN_CLOCKS] = {false};
-    Bytes clock;
-    for (ProtoList list = proto_list(snapshot, SNAPSHOT_CLOCKS); proto_next_bytes(&list, &clock);) {
-        uint64_t id = proto_number(clock, CLOCK_ID);
-        if (id > 0 && id < BUILTIN_CLOCKS) {
-            times[id] = proto_number(clock, CLOCK_TIME);
-            seen[id] = true;
-        }
-    }
-    for (size_t id = 0; id < BUILTIN_CLOCKS; id++)
-        if (seen[id] && seen[CLOCK_BOOT])
-            g_array_append_vals(clocks->readings[id], &(Keyed){times[id], clocks->boot_times->len}, 1);
-    g_array_append_val(clocks->boot_times, times[CLOCK_BOOT]);
-}
-
-static void clocks_read(Clocks *clocks, const Trace *trace)
-{
-    clocks->boot_times = g_array_new(false, false, sizeof(uint64_t));
-    for (size_t id = 0; id < BUILTIN_CLOCKS; id++)
-        clocks->readings[id] = g_array_new(false, false, sizeof(Keyed));
-    Bytes snapshot;
-    for (size_t at = 0; trace_next(trace, PACKET_CLOCKS, &at, &snapshot);)
-        read_snapshot(clocks, snapshot);
-    for (size_t id = 0; id < BUILTIN_CLOCKS; id++)
-        if (clocks->readings[id]->len > 1)
-            sort_keyed((Keyed *)(void *)clocks->readings[id]->data, clocks->readings[id]->len);
-}
-
-static void clocks_clear(Clocks *clocks)
-{
-    g_array_unref(clocks->boot_times);
-    for (size_t id = 0; id < BUILTIN_CLOCKS; id++)
-        g_array_unref(clocks->readings[id]);
-}
-
-/* Goes by the last snapshot before the time, since most clocks stand still while the device sleeps. */
-static int64_t boot_time(const Clocks *clocks, uint32_t clock, uint64_t time)
-{
-    const GArray *readings = clocks->readings[clock < BUILTIN_CLOCKS ? clock : 0];
-    if (readings->len == 0)
-        return (int64_t)time;
-    const Keyed *items = (const Keyed *)(const void *)readings->data;
-    Keyed reading = items[MAX(keyed_lower_bound(items, readings->len, time + 1), 1) - 1];
-    return (int64_t)(time - reading.key + g_array_index(clocks->boot_times, uint64_t, reading.item));
-}
 
 /* The fields of a HeapGraph that lie scattered among its objects. */
 typedef struct {
@@ -138,7 +84,7 @@ static void list_graph_packet(Listing *listing, Sequence *sequence, size_t numbe
 {
     const Packet *packet = trace_packet(listing->trace, number);
     const GraphHeader *header = &listing->headers[number];
-    int64_t time = boot_time(&listing->clocks, packet->clock, packet->time);
+    int64_t time = clocks_boot_time(&listing->clocks, packet->clock, packet->time);
     TraceDump *dump = sequence->graph;
     /* Where a dump's last packet was lost, only the process or the time shows that another has begun. */
     if (!dump || (header->pid && header->pid != dump->pid) ||
@@ -186,8 +132,8 @@ static void list_samples(Listing *listing, Sequence *sequence, size_t number, By
     TraceDump *dump = g_hash_table_lookup(sequence->samples, key);
     if (!dump) {
         dump = start_dump(listing, number, pid,
-                          time.tag ? boot_time(&listing->clocks, CLOCK_COARSE, time.number)
-                                   : boot_time(&listing->clocks, packet->clock, packet->time),
+                          time.tag ? clocks_boot_time(&listing->clocks, CLOCK_COARSE, time.number)
+                                   : clocks_boot_time(&listing->clocks, packet->clock, packet->time),
                           *heap ? heap : NATIVE_HEAP);
         g_hash_table_insert(sequence->samples, g_steal_pointer(&key), dump);
     }

@@ -1,6 +1,7 @@
 /* Turns types into classes. Types of one name, which several loaders can make, become one class. */
 #include "formats/perfetto/heap_graph.h"
 #include "formats/perfetto/library.h"
+#include "formats/perfetto/packages.h"
 #include "formats/storage.h"
 
 enum { STRING_TEXT = 2 };

@@ -1,6 +1,7 @@
 #include "formats/perfetto/frames.h"
 
 #include "formats/perfetto/demangle.h"
+#include "formats/perfetto/packages.h"
 
 #include <inttypes.h>
 

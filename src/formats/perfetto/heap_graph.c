@@ -4,23 +4,6 @@
 
 #include "base/text.h"
 
-enum { ROOT_OBJECTS = 1, ROOT_TYPE = 2 };
-
-/* HeapGraphRoot.Type. Of several on one object, the highest rank counts, and else the first. */
-static const struct {
-    const char *name;
-    RootSort sort;
-    uint8_t rank;
-} root_types[] = {
-    {"unknown", ROOT_VM},           {"JNI global", ROOT_NATIVE, 2}, {"JNI local", ROOT_LOCAL, 1},
-    {"Java frame", ROOT_FRAME},     {"native stack", ROOT_FRAME},   {"sticky class", ROOT_VM, 3},
-    {"thread block", ROOT_FRAME},   {"monitor used", ROOT_LOCAL},   {"thread object", ROOT_VM},
-    {"interned string", ROOT_VM},   {"finalizing", ROOT_VM},        {"debugger", ROOT_VM},
-    {"reference cleanup", ROOT_VM}, {"VM internal", ROOT_VM},       {"JNI monitor", ROOT_LOCAL},
-};
-
-enum { ROOT_TYPE_VM_INTERNAL = 13 };
-
 /* A Cleaner frees native memory once its referent dies, and its registry knows how much. */
 static void add_native_size(const HeapGraph *graph, Object cleaner)
 {
@@ -34,164 +17,6 @@ static void add_native_size(const HeapGraph *graph, Object cleaner)
     if (size.field == NUMBER_REGISTRY_SIZE && size.value > 0)
         builder_add_native(graph->builder, objects_follow(graph, cleaner, FIELD_REFERENT),
                            (uint64_t)size.value & ~(uint64_t)MALLOCED_FLAG);
-}
-
-/* Perfetto numbers objects as the file first mentions them, and its tree of shortest paths breaks ties by
- * those numbers. References, and roots of one class, are added in that order, so that the same search finds
- * the same tree.
- */
-typedef struct {
-    const Columns *columns;
-    uint32_t *mention; /* of each object */
-    RefId *range_refs; /* the first reference of each range of the scan */
-    uint32_t *ref_slots;
-} Ordering;
-
-/* Returns the number of references. */
-static RefId number_by_mention(Ordering *ordering)
-{
-    const Columns columns = *ordering->columns;
-    auto_pages Bitset *mentioned = bitset_new(columns.count);
-    uint32_t *mention = ordering->mention, next = 0;
-    RefId refs = 0;
-    for (Object object = 0; object < columns.count; object++) {
-        if (object % SCAN_GRAIN == 0)
-            ordering->range_refs[object / SCAN_GRAIN] = refs;
-        if (bitset_claim(mentioned, object))
-            mention[object] = next++;
-        for (uint32_t at = columns.first_slot[object]; at < columns.first_slot[object + 1]; at++) {
-            Object target = slot_object(columns.slots[at], columns.count);
-            refs += target != NO_OBJECT;
-            if (target != NO_OBJECT && bitset_claim(mentioned, target))
-                mention[target] = next++;
-        }
-    }
-    return refs;
-}
-
-enum { FEW_SLOTS = 24, LOOK_AHEAD = 64 };
-
-static void sort_slots(Keyed *slots, size_t count)
-{
-    if (count > FEW_SLOTS) {
-        sort_keyed(slots, count);
-        return;
-    }
-    for (size_t sorted = 1; sorted < count; sorted++) {
-        Keyed slot = slots[sorted];
-        size_t at = sorted;
-        for (; at > 0 && slots[at - 1].key > slot.key; at--)
-            slots[at] = slots[at - 1];
-        slots[at] = slot;
-    }
-}
-
-static void scan_references(void *context, Object begin, Object end, RefSink *sink)
-{
-    const Ordering *ordering = context;
-    const Columns columns = *ordering->columns;
-    uint32_t *ref_slots = ordering->ref_slots + ordering->range_refs[begin / SCAN_GRAIN];
-    size_t room = FEW_SLOTS;
-    g_autofree Keyed *sorted = g_new(Keyed, room);
-    for (Object object = begin; object < end; object++) {
-        size_t count = 0;
-        for (uint32_t at = columns.first_slot[object]; at < columns.first_slot[object + 1]; at++) {
-            Object ahead = slot_object(columns.slots[MIN(at + (size_t)LOOK_AHEAD, columns.slot_count - 1)],
-                                       columns.count);
-            __builtin_prefetch(&ordering->mention[MIN(ahead, columns.count)]);
-            Object target = slot_object(columns.slots[at], columns.count);
-            if (target == NO_OBJECT)
-                continue;
-            if (count == room)
-                sorted = g_renew(Keyed, sorted, room *= 2);
-            sorted[count++] = (Keyed){ordering->mention[target], at};
-        }
-        sort_slots(sorted, count);
-        for (size_t i = 0; i < count; i++) {
-            *ref_slots++ = sorted[i].item;
-            sink_add(sink, columns.slots[sorted[i].item].target, 0);
-        }
-        sink_end_object(sink);
-    }
-}
-
-/* For each object its root type plus one, or 0. */
-static uint8_t *find_listed_roots(const HeapGraph *graph)
-{
-    uint8_t *types = pages_new(uint8_t, graph->columns.count);
-    for (size_t i = 0; i < graph->root_lists->len; i++) {
-        Bytes roots = g_array_index(graph->root_lists, Bytes, i);
-        uint64_t type = proto_number(roots, ROOT_TYPE), id;
-        type = type < G_N_ELEMENTS(root_types) ? type : 0;
-        for (ProtoList list = proto_list(roots, ROOT_OBJECTS); proto_next_number(&list, &id);) {
-            Object object = address_map_find(&graph->addresses, id);
-            if (object != NO_OBJECT &&
-                (!types[object] || root_types[type].rank > root_types[types[object] - 1].rank))
-                types[object] = (uint8_t)(type + 1);
-        }
-    }
-    return types;
-}
-
-static int compare_type_names(const void *left, const void *right, void *types)
-{
-    return strcmp(((const GraphType *)types)[*(const uint32_t *)left].name,
-                  ((const GraphType *)types)[*(const uint32_t *)right].name);
-}
-
-/* By the names that the dump has, obfuscated or not. Keeps the order among objects of one name. */
-static void sort_by_type_name(const HeapGraph *graph, Keyed *objects, size_t count)
-{
-    uint32_t types = graph->type_table.count + 1;
-    auto_pages uint32_t *rows = pages_new(uint32_t, types);
-    auto_pages uint32_t *ranks = pages_new(uint32_t, types);
-    for (uint32_t row = 0; row < types; row++)
-        rows[row] = row;
-    g_qsort_with_data(rows, (int)types, sizeof *rows, compare_type_names, graph->types);
-    for (uint32_t i = 1; i < types; i++)
-        ranks[rows[i]] = ranks[rows[i - 1]] + (compare_type_names(rows + i - 1, rows + i, graph->types) != 0);
-    for (size_t i = 0; i < count; i++)
-        objects[i].key = ranks[graph->type_rows[objects[i].item]];
-    sort_keyed(objects, count);
-}
-
-/* What the app inherits from the zygote or maps from the boot image is never collected. */
-static void add_roots(const HeapGraph *graph, const uint32_t *mention)
-{
-    Builder *builder = graph->builder;
-    auto_pages uint8_t *types = find_listed_roots(graph);
-    auto_pages Keyed *roots = pages_new(Keyed, graph->columns.count);
-    size_t count = 0;
-    for (Object object = 0; object < graph->columns.count; object++)
-        if (types[object] || columns_space(&graph->columns, object))
-            roots[count++] = (Keyed){mention[object], object};
-    sort_keyed(roots, count);
-    sort_by_type_name(graph, roots, count);
-
-    NameId kinds[G_N_ELEMENTS(root_types)];
-    for (size_t type = 0; type < G_N_ELEMENTS(root_types); type++)
-        kinds[type] = builder_text(builder, root_types[type].name);
-
-    for (size_t i = 0; i < count; i++) {
-        Object object = roots[i].item;
-        size_t type = types[object] ? types[object] - 1 : ROOT_TYPE_VM_INTERNAL;
-        NameId detail = types[object] ? 0 : builder_text(builder, columns_space(&graph->columns, object));
-        builder_add_root(builder, object, (Root){kinds[type], detail, root_types[type].sort}, 0);
-    }
-}
-
-static bool add_references(const HeapGraph *graph, GError **error)
-{
-    Object count = graph->columns.count;
-    auto_pages uint32_t *mention = pages_new(uint32_t, count);
-    g_autofree RefId *range_refs = g_new(RefId, count / SCAN_GRAIN + 1);
-    Ordering ordering = {&graph->columns, mention, range_refs};
-    RefId refs = number_by_mention(&ordering);
-    add_roots(graph, mention);
-    ordering.ref_slots = pages_new(uint32_t, refs);
-    bool scanned = builder_scan(graph->builder, refs, scan_references, &ordering, graph->load->task, error);
-    store_put(graph->builder->store, "perfetto.ref-slots", ordering.ref_slots, refs * sizeof(uint32_t));
-    return scanned;
 }
 
 static void describe_contents(const HeapGraph *graph)
@@ -249,7 +74,7 @@ static bool run_steps(HeapGraph *graph, GError **error)
             add_native_size(graph, object);
     describe_contents(graph);
     describe_limits(graph);
-    return add_references(graph, error);
+    return references_add(graph, error);
 }
 
 bool heap_graph_load(const TraceLoad *load, GError **error)
@@ -259,6 +84,5 @@ bool heap_graph_load(const TraceLoad *load, GError **error)
     bool loaded = run_steps(&graph, error);
     types_clear(&graph);
     pages_free(graph.type_rows);
-
     return loaded;
 }

@@ -80,4 +80,10 @@ Object objects_follow(const HeapGraph *graph, Object object, FieldUse use);
 /* Gives each object its class. */
 void classes_assign(HeapGraph *graph);
 
+/* Adds the roots, and then every object's references. */
+bool references_add(const HeapGraph *graph, GError **error);
+
+/* `mention` numbers the objects as the file first mentions them. */
+void roots_add(const HeapGraph *graph, const uint32_t *mention);
+
 #endif

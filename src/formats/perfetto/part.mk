@@ -4,6 +4,8 @@ libheaptui_a_SOURCES += \
 	src/formats/perfetto/catalog.c \
 	src/formats/perfetto/catalog.h \
 	src/formats/perfetto/classes.c \
+	src/formats/perfetto/clocks.c \
+	src/formats/perfetto/clocks.h \
 	src/formats/perfetto/columns.c \
 	src/formats/perfetto/columns.h \
 	src/formats/perfetto/contents.c \
@@ -22,14 +24,18 @@ libheaptui_a_SOURCES += \
 	src/formats/perfetto/library.h \
 	src/formats/perfetto/load.h \
 	src/formats/perfetto/objects.c \
+	src/formats/perfetto/packages.c \
+	src/formats/perfetto/packages.h \
 	src/formats/perfetto/perfetto.c \
 	src/formats/perfetto/predicates.c \
 	src/formats/perfetto/processes.c \
 	src/formats/perfetto/processes.h \
 	src/formats/perfetto/proto.c \
 	src/formats/perfetto/proto.h \
+	src/formats/perfetto/references.c \
 	src/formats/perfetto/renames.c \
 	src/formats/perfetto/renames.h \
+	src/formats/perfetto/roots.c \
 	src/formats/perfetto/samples.c \
 	src/formats/perfetto/trace.c \
 	src/formats/perfetto/trace.h \

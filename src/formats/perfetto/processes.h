@@ -1,8 +1,7 @@
-/* What a trace says of its processes, and which app a piece of code belongs to. */
+/* What a trace says of its processes. */
 #ifndef HEAPTUI_FORMATS_PERFETTO_PROCESSES_H
 #define HEAPTUI_FORMATS_PERFETTO_PROCESSES_H
 
-#include "base/sort.h"
 #include "formats/perfetto/trace.h"
 
 typedef struct {
@@ -20,8 +19,5 @@ Processes *processes_read(const Trace *trace);
 
 /* Never NULL. */
 const Process *processes_find(const Processes *processes, uint32_t pid);
-
-/* The package of the app that a path of code lies in, or NULL. */
-char *package_of_location(const char *path);
 
 #endif
