@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { GRAPH_PID = 1, GRAPH_OBJECTS = 2, GRAPH_CONTINUED = 5, GRAPH_INDEX = 6 };
+enum { GRAPH_PID = 1, GRAPH_CONTINUED = 5, GRAPH_INDEX = 6 };
 enum { PROFILE_DUMPS = 5, PROFILE_CONTINUED = 6, PROFILE_INDEX = 7 };
 enum { SAMPLES_PID = 1, SAMPLES_TIME = 9, SAMPLES_HEAP = 11 };
 
@@ -189,7 +189,10 @@ GPtrArray *catalog_list(const Trace *trace, Task *task)
         Sequence *sequence = g_hash_table_lookup(listing.sequences, key);
         if (!sequence)
             g_hash_table_insert(listing.sequences, key, sequence = g_new0(Sequence, 1));
-        (packet->kind == PACKET_GRAPH ? list_graph_packet : list_profile_packet)(&listing, sequence, number);
+        if (packet->kind == PACKET_GRAPH)
+            list_graph_packet(&listing, sequence, number);
+        else
+            list_profile_packet(&listing, sequence, number);
     }
     g_hash_table_unref(listing.sequences);
     clocks_clear(&listing.clocks);

@@ -4,6 +4,9 @@
 
 #include "formats/perfetto/processes.h"
 
+/* The field of a HeapGraph that a part counts. */
+enum { GRAPH_OBJECTS = 2 };
+
 /* A HeapGraph or a ProcessHeapSamples message. */
 typedef struct {
     Bytes bytes;

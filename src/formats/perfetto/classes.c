@@ -4,9 +4,8 @@
 #include "formats/perfetto/packages.h"
 #include "formats/storage.h"
 
-enum { STRING_TEXT = 2 };
-
-/* The type of the instances of a class object's class: one from the same location if there is one. */
+/* The type of the instances of a class object's class: one from the same location if there is one.
+ * `by_name` has each type's row plus one, under "LOCATION NAME" and under " NAME". */
 static uint32_t type_of_instances(const HeapGraph *graph, GHashTable *by_name, Object class_object)
 {
     if (class_object == NO_OBJECT)
@@ -18,7 +17,9 @@ static uint32_t type_of_instances(const HeapGraph *graph, GHashTable *by_name, O
     g_autofree char *key =
         g_strdup_printf("%u %.*s", type->location, (int)name.length, type->name + name.start);
     void *row = g_hash_table_lookup(by_name, key);
-    return GPOINTER_TO_UINT(row ? row : g_hash_table_lookup(by_name, strchr(key, ' '))) - 1;
+    if (!row)
+        row = g_hash_table_lookup(by_name, strchr(key, ' '));
+    return row ? GPOINTER_TO_UINT(row) - 1 : NO_TYPE;
 }
 
 /* Android 11 does not write a type's superclass, but its class object refers to it. */
@@ -62,7 +63,7 @@ static ClassId make_class(const HeapGraph *graph, const GraphType *type, const c
     library_describe_class(name + type_name_parse(name).start, &class);
     if (type->class_object || type->array || type->kind == TYPE_DEX_CACHE) {
         class.role = type->class_object ? ROLE_CLASS : type->array ? ROLE_ARRAY : ROLE_VM;
-        class.tag = type->array && !type->class_object ? BARE_ARRAY : UNORDERED;
+        class.tag = class.role == ROLE_ARRAY ? BARE_ARRAY : UNORDERED;
     }
     return builder_class(graph->builder, class);
 }

@@ -96,8 +96,9 @@ static size_t walk(const Heap *heap, Object collection, GArray *contents)
     g_array_append_vals(stack, &(Place){collection, columns_slots(columns, collection).begin}, 1);
     size_t steps = 0;
     for (; stack->len > 0; steps++) {
-        Place place = g_array_index(stack, Place, stack->len - 1);
-        if (g_array_index(stack, Place, stack->len - 1).slot++ >= columns_slots(columns, place.holder).end) {
+        Place *top = &g_array_index(stack, Place, stack->len - 1);
+        Place place = {top->holder, top->slot++};
+        if (place.slot >= columns_slots(columns, place.holder).end) {
             g_array_set_size(stack, stack->len - 1);
             continue;
         }

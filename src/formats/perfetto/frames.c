@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 
-enum { STRING_TEXT = 2 };
 enum { FRAME_FUNCTION = 2, FRAME_MAPPING = 3, FRAME_ADDRESS = 4, FRAME_LINE = 6 };
 enum { MAPPING_BUILD_ID = 2, MAPPING_PATH = 7 };
 enum { MODULE_PATH = 1, MODULE_BUILD_ID = 2, MODULE_SYMBOLS = 3, SYMBOL_LINES = 2 };

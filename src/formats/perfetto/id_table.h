@@ -6,6 +6,9 @@
 #include "base/bytes.h"
 #include "base/sort.h"
 
+/* The field of an InternedString, which defines a name, that holds its text. */
+enum { STRING_TEXT = 2 };
+
 /* A zeroed one is empty. */
 typedef struct {
     Keyed *ids;      /* once sealed, ascending and distinct */

@@ -80,7 +80,7 @@ void perfetto_fields(const Heap *heap, Object object, bool raw, FieldWindow *win
         window_offer_run(window, slots.end - slots.begin, make_slot, &listing);
 }
 
-/* Remembers for each field whether it has the wanted name. */
+/* Saves comparing texts. Equal texts have one id, so once a name has matched no other can. */
 typedef struct {
     const char *name;
     NameId matching, differing[64];
@@ -88,10 +88,15 @@ typedef struct {
 
 static bool has_wanted_name(const Heap *heap, NameTest *test, NameId name)
 {
+    if (test->matching)
+        return name == test->matching;
     NameId *differing = &test->differing[name % G_N_ELEMENTS(test->differing)];
-    if (test->matching || !name || *differing == name)
-        return name && name == test->matching;
-    *(g_str_equal(heap_name(heap, name), test->name) ? &test->matching : differing) = name;
+    if (!name || *differing == name)
+        return false;
+    if (g_str_equal(heap_name(heap, name), test->name))
+        test->matching = name;
+    else
+        *differing = name;
     return test->matching != 0;
 }
 

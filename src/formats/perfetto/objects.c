@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "formats/perfetto/heap_graph.h"
 
-enum { GRAPH_OBJECTS = 2 };
 enum {
     OBJECT_ID = 1,
     OBJECT_TYPE = 2,
@@ -16,11 +15,14 @@ enum {
     OBJECT_HEAP = 9,
     OBJECT_INTERNALS = 10,
     OBJECT_BITMAP_ID = 11,
+    OBJECT_BITMAP_SOURCE = 12,
+    OBJECT_BITMAP_WIDTH = 13,
+    OBJECT_BITMAP_HEIGHT = 14,
     OBJECT_VERSION_CODE = 15,
     OBJECT_LAST_FIELD = 15
 };
 
-/* Beside the heap type, until the ids are added up. */
+/* Until add_up has run, the byte of an object's heap type holds these two flags as well. */
 enum { HEAP_TYPE_BITS = 0x0f, SETS_HEAP_TYPE = 0x10, ID_IS_DELTA = 0x20 };
 
 typedef struct {
@@ -249,9 +251,13 @@ static void mark_references(const HeapGraph *graph, const GraphType *type, Slot 
 
 static void keep_numbers(Decoding *decoding, Object object, const Record *record)
 {
+    static const unsigned sources[NUMBER_FIELDS] = {
+        [NUMBER_REGISTRY_SIZE] = OBJECT_REGISTRY_SIZE, [NUMBER_BITMAP_ID] = OBJECT_BITMAP_ID,
+        [NUMBER_BITMAP_SOURCE] = OBJECT_BITMAP_SOURCE, [NUMBER_BITMAP_WIDTH] = OBJECT_BITMAP_WIDTH,
+        [NUMBER_BITMAP_HEIGHT] = OBJECT_BITMAP_HEIGHT, [NUMBER_VERSION_CODE] = OBJECT_VERSION_CODE,
+    };
     for (NumberField field = 0; field < NUMBER_FIELDS; field++) {
-        unsigned source = field == NUMBER_REGISTRY_SIZE ? OBJECT_REGISTRY_SIZE
-                                                        : OBJECT_BITMAP_ID + field - NUMBER_BITMAP_ID;
+        unsigned source = sources[field];
         if (!record_has(record, source))
             continue;
         pthread_mutex_lock(&decoding->lock);

@@ -53,7 +53,7 @@ static bool load_dump(Builder *builder, const Trace *trace, const LoadOptions *o
     if (dumps->len == 1)
         builder_note(builder, "Dump", "%s", titles[0]);
     describe_trace(&load);
-    bool loaded = (dump->kind == PACKET_GRAPH ? heap_graph_load : samples_load)(&load, error);
+    bool loaded = dump->kind == PACKET_GRAPH ? heap_graph_load(&load, error) : samples_load(&load, error);
     renames_free(renames);
     return loaded;
 }

@@ -50,6 +50,7 @@ static void find_unlisted_services(const Heap *heap, Bitset *subjects, Bitset *m
     }
 }
 
+/* The test of a heap stands at its HeapType, which leaves the place of HEAP_UNKNOWN for the other. */
 const char *const perfetto_predicates[] = {"unlisted-service", [HEAP_APP] = "app-heap",
                                            [HEAP_ZYGOTE] = "zygote-heap", [HEAP_BOOT_IMAGE] = "image-heap",
                                            NULL};

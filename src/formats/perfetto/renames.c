@@ -184,12 +184,12 @@ static bool add_method_in_files(const Renames *renames, const char *name, uint64
 {
     ProguardClass *members;
     g_autofree char *class = class_in_files(renames, name, &members);
-    if (class)
-        g_ptr_array_add(
-            methods,
-            g_strconcat(class, ".",
-                        proguard_method(members, strrchr(name, '.') + 1, &(int64_t){(uint32_t)line}), NULL));
-    return class != NULL;
+    if (!class)
+        return false;
+    int64_t source_line = (uint32_t)line;
+    const char *method = proguard_method(members, strrchr(name, '.') + 1, &source_line);
+    g_ptr_array_add(methods, g_strconcat(class, ".", method, NULL));
+    return true;
 }
 
 /* Methods whose lines overlap were inlined into each other, and are listed from the innermost. */

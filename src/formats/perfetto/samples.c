@@ -70,6 +70,8 @@ static uint32_t find_unknown_call(Sampling *sampling, uint32_t caller)
 
 static uint32_t follow_stack(Sampling *sampling, Bytes stack)
 {
+    if (!stack.data)
+        return find_unknown_call(sampling, NO_CALLER);
     uint32_t call = NO_CALLER;
     uint64_t frame;
     ProtoList list = proto_list(stack, STACK_FRAMES);
@@ -80,8 +82,6 @@ static uint32_t follow_stack(Sampling *sampling, Bytes stack)
         for (; name && *name; name++)
             call = find_call(sampling, call, *name);
     }
-    if (!stack.data)
-        return find_unknown_call(sampling, call);
     return call == NO_CALLER ? find_call(sampling, call, builder_text(sampling->load->builder, "(no stack)"))
                              : call;
 }
@@ -128,9 +128,9 @@ static void add_part(Sampling *sampling, Bytes part)
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++)
         sampling->troubled[i] |= proto_number(part, troubles[i].field) != 0;
     Bytes sample;
-    for (ProtoList list = proto_list(part, DUMP_SAMPLES); !task_cancelled(sampling->load->task) &&
-                                                          !has_too_many_calls(sampling) &&
-                                                          proto_next_bytes(&list, &sample);) {
+    for (ProtoList list = proto_list(part, DUMP_SAMPLES); proto_next_bytes(&list, &sample);) {
+        if (task_cancelled(sampling->load->task) || has_too_many_calls(sampling))
+            return;
         Weight weight = weigh_sample(sampling, sample, sound_peak_count);
         if (weight.bytes == 0 && weight.count == 0)
             continue;

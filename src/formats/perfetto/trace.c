@@ -86,8 +86,9 @@ bool trace_recognise(Bytes start)
             return false;
         if (!parse_packet(field.bytes, cut, &packet))
             return cut && likely > 0;
-        if (packet.kind >= PACKET_PROFILE && (!cut || packet.kind == PACKET_PROFILE ||
-                                              packet.kind == PACKET_GRAPH || is_compressed(packet.kind)))
+        bool holds_dump =
+            packet.kind == PACKET_PROFILE || packet.kind == PACKET_GRAPH || is_compressed(packet.kind);
+        if (holds_dump || (!cut && packet.kind > PACKET_PROFILE))
             return true;
         likely += !cut && (packet.sequence || packet.kind != PACKET_OTHER);
     }
@@ -180,7 +181,8 @@ static void unpack_blocks(void *context, size_t begin, size_t end)
 {
     Unpacking *unpacking = context;
     for (Block *block = unpacking->blocks + begin; block < unpacking->blocks + end; block++) {
-        bool whole = (block->packed.kind == PACKET_ZLIB ? unpack_zlib : unpack_zstd)(unpacking, block);
+        bool whole =
+            block->packed.kind == PACKET_ZLIB ? unpack_zlib(unpacking, block) : unpack_zstd(unpacking, block);
         block->data = g_realloc(block->data, block->size);
         block->inner.packets = g_array_new(false, false, sizeof(Packet));
         split(&block->inner, (Bytes){block->data, block->size}, unpacking->task);

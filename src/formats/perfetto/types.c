@@ -4,7 +4,6 @@
 
 enum { GRAPH_FIELD_NAMES = 4, GRAPH_ROOTS = 7, GRAPH_LOCATIONS = 8, GRAPH_TYPES = 9, GRAPH_HEAP_BYTES = 10 };
 enum { TYPE_LOCATION = 2, TYPE_NAME = 3, TYPE_SIZE = 4, TYPE_SUPER = 5, TYPE_FIELDS = 6, TYPE_KIND = 7 };
-enum { STRING_TEXT = 2 };
 
 static void gather_definitions(HeapGraph *graph, Bytes part)
 {
@@ -17,7 +16,7 @@ static void gather_definitions(HeapGraph *graph, Bytes part)
         else if (field.tag == BYTES_TAG(GRAPH_LOCATIONS))
             id_table_add(&graph->location_table, field.bytes);
         else if (field.tag == BYTES_TAG(GRAPH_ROOTS))
-            g_array_append_vals(graph->root_lists, &(Bytes){field.bytes.data, field.bytes.size}, 1);
+            g_array_append_val(graph->root_lists, field.bytes);
         else if (field.tag == NUMBER_TAG(GRAPH_HEAP_BYTES))
             graph->heap_bytes = field.number;
     }
@@ -101,6 +100,16 @@ uint32_t *types_in_order(HeapGraph *graph)
     return order;
 }
 
+static void find_inherited_fields(HeapGraph *graph)
+{
+    g_autofree uint32_t *order = types_in_order(graph);
+    for (uint32_t i = 0; i <= graph->type_table.count; i++) {
+        GraphType *type = &graph->types[order[i]];
+        const GraphType *super = type->super == NO_TYPE ? NULL : &graph->types[type->super];
+        type->inherits = super && super->first_field == super->end_field ? super->inherits : type->super;
+    }
+}
+
 void types_read(HeapGraph *graph)
 {
     const TraceDump *dump = graph->load->dump;
@@ -120,14 +129,7 @@ void types_read(HeapGraph *graph)
     graph->types = g_new(GraphType, count);
     for (uint32_t row = 0; row < count; row++)
         graph->types[row] = read_type(graph, id_table_at(&graph->type_table, row));
-    g_autofree uint32_t *order = types_in_order(graph);
-    for (uint32_t i = 0; i < count; i++) {
-        GraphType *type = &graph->types[order[i]];
-        const GraphType *super = type->super == NO_TYPE ? NULL : &graph->types[type->super];
-        type->inherits = !super                                  ? NO_TYPE
-                         : super->first_field < super->end_field ? type->super
-                                                                 : super->inherits;
-    }
+    find_inherited_fields(graph);
 }
 
 void types_clear(HeapGraph *graph)
