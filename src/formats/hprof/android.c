@@ -35,15 +35,20 @@ static bool has_dead_context(const Java *java, Object object)
     return unwraps_to_destroyed_activity(java, follow(java, object, "mContext"));
 }
 
+static bool was_detached(const Java *java, Object view)
+{
+    return is_null(java, view, "mAttachInfo") &&
+           as_integer(java_field(java, view, "mWindowAttachCount"), 0) > 0;
+}
+
 /* Only the top of a tree of views is reported; the rest go with it. */
 static bool is_dead_view(const Java *java, Object view)
 {
     Object parent = follow(java, view, "mParent");
     if (java_is(java, parent, TRAIT_VIEW))
         return false;
-    return has_dead_context(java, view) || (is_null(java, view, "mAttachInfo") &&
-                                            as_integer(java_field(java, view, "mWindowAttachCount"), 0) > 0 &&
-                                            (parent != NO_OBJECT || java_is(java, view, TRAIT_DECOR_VIEW)));
+    bool tops_window = parent != NO_OBJECT || java_is(java, view, TRAIT_DECOR_VIEW);
+    return has_dead_context(java, view) || (tops_window && was_detached(java, view));
 }
 
 static bool is_dead_view_root(const Java *java, Object root)
@@ -67,7 +72,9 @@ static void find_unlisted_services(const Java *java, Bitset *subjects, Bitset *m
         entries_close(&entries);
         has_list = true;
     }
-    FOREACH_WITH(service, java, has_list ? TRAIT_SERVICE : 0)
+    if (!has_list)
+        return;
+    FOREACH_WITH(service, java, TRAIT_SERVICE)
     {
         bitset_add(subjects, service);
         if (!bitset_has(listed, service))
@@ -110,13 +117,16 @@ const char *const android_predicates[] = {
     "zygote-heap", "image-heap",     NULL,
 };
 
-/* In the order of the names. A test is of one object with a trait, or of the whole dump, or of a heap. */
-static const struct {
+/* A test is of one object with a trait, or of the whole dump, or of a heap. */
+typedef struct {
     Trait trait;
     bool (*passes)(const Java *java, Object object);
     void (*search)(const Java *java, Bitset *subjects, Bitset *matches);
     uint32_t heap;
-} tests[] = {
+} Test;
+
+/* In the order of the names. */
+static const Test tests[] = {
     {TRAIT_VIEW, is_dead_view},
     {TRAIT_VIEW_ROOT, is_dead_view_root},
     {TRAIT_CONTEXT_WRAPPER, unwraps_to_destroyed_activity},
@@ -128,6 +138,16 @@ static const struct {
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(tests) + 1 == G_N_ELEMENTS(android_predicates));
 
+static void test_each(const Java *java, const Test *test, Bitset *subjects, Bitset *matches)
+{
+    FOREACH_WITH(object, java, test->trait)
+    {
+        bitset_add(subjects, object);
+        if (test->passes(java, object))
+            bitset_add(matches, object);
+    }
+}
+
 void android_predicate(const Heap *heap, const char *name, Bitset *subjects, Bitset *matches)
 {
     const Java *java = heap->reader_state;
@@ -136,17 +156,13 @@ void android_predicate(const Heap *heap, const char *name, Bitset *subjects, Bit
         i++;
     if (i == G_N_ELEMENTS(tests))
         return;
-    if (tests[i].search)
+    if (tests[i].passes) {
+        test_each(java, &tests[i], subjects, matches);
+    } else if (tests[i].search) {
         tests[i].search(java, subjects, matches);
-    if (tests[i].heap && java->heaps.count > 0) {
+    } else if (java->heaps.count > 0) {
         add_range(subjects, 0, java->count);
         for_runs_in(java, tests[i].heap, add_range, matches);
-    }
-    FOREACH_WITH(object, java, tests[i].trait)
-    {
-        bitset_add(subjects, object);
-        if (tests[i].passes(java, object))
-            bitset_add(matches, object);
     }
 }
 

@@ -96,7 +96,7 @@ static Slot make_slot(Maker *maker, const NewClass *class, Bytes entry, bool of_
         slot.link = LINK_INTERNAL;
         slot.marks = REF_POOR;
     } else if (of_instance && java_is_captured(class->name, name)) {
-        slot.link = LINK_VARIABLE; /* the compiler's, which no code can clear */
+        slot.link = LINK_VARIABLE;
     }
     return slot;
 }
@@ -108,7 +108,8 @@ static void add_fields(Maker *maker, NewClass *class, Bytes list)
     SlotId first_own = maker->slots->len;
     for (size_t i = bytes_be16(list, 0); i-- > 0;) {
         Slot slot = make_slot(maker, class, bytes_slice(list, 2 + i * (id_size + 1), SIZE_MAX), true);
-        slot.from_end = layout->field_bytes += type_size(slot.type, id_size);
+        layout->field_bytes += type_size(slot.type, id_size);
+        slot.from_end = layout->field_bytes;
         class->loaded.reference_count += slot.type == TYPE_OBJECT;
         push_slot(maker, slot, &layout->fields, &layout->references);
     }
@@ -131,8 +132,12 @@ static void add_statics(Maker *maker, NewClass *class, Bytes record, ClassRecord
         g_array_append_val(slots, slot);
     }
     Slot own[] = {
-        {.from_end = end - 5 - 2 * id_size, .type = TYPE_OBJECT, .link = LINK_INTERNAL},
-        {.from_end = end - 5 - id_size, .type = TYPE_OBJECT, .link = LINK_PROTOTYPE},
+        {.from_end = end - class_record_place(CLASS_LOADER, id_size),
+         .type = TYPE_OBJECT,
+         .link = LINK_INTERNAL},
+        {.from_end = end - class_record_place(CLASS_SUPER, id_size),
+         .type = TYPE_OBJECT,
+         .link = LINK_PROTOTYPE},
     };
     own[0].name = place_name(maker, "class loader", false);
     own[1].name = place_name(maker, "superclass", false);
@@ -203,7 +208,7 @@ static uint32_t make_class(Maker *maker, size_t place, uint32_t super)
     g_autofree char *name = real_name(load, read_id(record, 1, id_size), &class.renames);
     class.name = name;
     class.loaded.name = builder_text(load->builder, name);
-    class.loaded.recorded_size = bytes_be32(record, 5 + 7 * id_size);
+    class.loaded.recorded_size = bytes_be32(record, class_record_place(CLASS_INSTANCE_SIZE, id_size));
     class.layout.object = g_array_index(load->class_objects, Object, place);
     class.layout.topmost = super == 0;
     class.layout.statics = class.layout.static_references = 0;
@@ -221,7 +226,8 @@ static void make_with_superclasses(Maker *maker, uint32_t place, GArray *waiting
     while (super == UNMADE) {
         maker->numbers[place] = BEING_MADE;
         g_array_append_val(waiting, place);
-        uint64_t id = read_id(class_record(maker->load, place), 5 + id_size, id_size);
+        uint64_t id =
+            read_id(class_record(maker->load, place), class_record_place(CLASS_SUPER, id_size), id_size);
         const Keyed *above = id ? find_keyed(maker->records, id) : NULL;
         if (!above)
             break;
@@ -259,10 +265,11 @@ static void make_missing_classes(Maker *maker)
     const GArray *named = load->framing.directories[DIRECTORY_CLASSES];
     for (size_t i = 0; i < named->len; i++) {
         uint64_t id = g_array_index(named, Keyed, i).key;
+        if (find_keyed(maker->records, id))
+            continue;
         ProguardClass *renames;
-        g_autofree char *name = find_keyed(maker->records, id) ? NULL : real_name(load, id, &renames);
-        if (name)
-            g_array_append_val(load->class_index, ((Keyed){id, make_bare_class(maker, name)}));
+        g_autofree char *name = real_name(load, id, &renames);
+        g_array_append_val(load->class_index, ((Keyed){id, make_bare_class(maker, name)}));
     }
     sort_keyed((Keyed *)(void *)load->class_index->data, load->class_index->len);
     for (unsigned type = TYPE_BOOLEAN; type < TYPE_COUNT; type++) {
@@ -290,7 +297,8 @@ static void pin_sticky_classes(Maker *maker)
 void load_see_classes(Load *load)
 {
     load->java.classes = builder_class_at(load->builder, 0);
-    load->java.class_count = (size_t)(builder_class_at(load->builder, NO_CLASS) - load->java.classes) + 1;
+    const Class *last = builder_class_at(load->builder, NO_CLASS); /* which bounds the id */
+    load->java.class_count = (size_t)(last - load->java.classes) + 1;
 }
 
 void hprof_read_classes(Load *load)

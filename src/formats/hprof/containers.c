@@ -27,9 +27,13 @@ bool container_open(Container *container, const Java *java, Object object)
     Form form = form_of(&body);
     if (form == FORM_NONE || form >= FORM_WRAPPER)
         return false;
-    *container =
-        (Container){java, role, role == ROLE_SET && body.layout->role == ROLE_MAP, object, body, form};
-    if (form <= FORM_PARALLEL) {
+    *container = (Container){.java = java,
+                             .role = role,
+                             .in_keys = role == ROLE_SET && body.layout->role == ROLE_MAP,
+                             .object = object,
+                             .body = body,
+                             .form = form};
+    if (form_is_flat(form)) {
         container->array = java_body(java, part_object(java, &body, PART_STORE));
         container->keys = java_body(java, part_object(java, &body, PART_KEY));
         int64_t start = as_integer(java_part(java, &body, PART_START), 0);
@@ -92,6 +96,7 @@ static bool is_gap(const Container *container, Entry entry)
     return is_placeholder(container->java, as_object(entry.value));
 }
 
+/* This and walk_nodes return about how many places they looked at. */
 static size_t walk_array(const Container *container, GArray *places)
 {
     uint32_t count = places_in_use(container);
@@ -147,7 +152,8 @@ static size_t walk_nodes(const Container *container, GArray *nodes)
     g_autoptr(GArray) stack = g_array_new(false, false, sizeof(Object));
     Object start = part_object(java, &container->body, PART_STORE), sentinel = NO_OBJECT;
     if (container->form == FORM_RING) {
-        Body header = java_body(java, sentinel = start);
+        sentinel = start;
+        Body header = java_body(java, sentinel);
         start = node_after(container, &header);
     }
     push(stack, start);
@@ -169,13 +175,14 @@ static size_t walk_nodes(const Container *container, GArray *nodes)
 
 Entries entries_open(const Container *container)
 {
-    bool in_array = container->form <= FORM_PARALLEL;
-    if (in_array && !has_gaps(container))
+    bool flat = form_is_flat(container->form);
+    if (flat && !has_gaps(container))
         return (Entries){container, places_in_use(container)};
     GArray *places = walk_cache_find(container->java->walks, container->object);
     if (!places) {
         places = g_array_new(false, false, sizeof(uint32_t));
-        if ((in_array ? walk_array : walk_nodes)(container, places) >= LONG_WALK)
+        size_t steps = flat ? walk_array(container, places) : walk_nodes(container, places);
+        if (steps >= LONG_WALK)
             walk_cache_add(container->java->walks, container->object, places);
     }
     return (Entries){container, places->len, places};
@@ -191,7 +198,7 @@ Entry entries_at(const Entries *entries, size_t index)
     const Container *container = entries->container;
     uint32_t place = entries->places ? g_array_index(entries->places, uint32_t, index) : (uint32_t)index;
     Entry entry;
-    if (container->form <= FORM_PARALLEL) {
+    if (form_is_flat(container->form)) {
         entry = entry_in_array(container, place);
     } else {
         Body node = java_body(container->java, place);
@@ -203,7 +210,7 @@ Entry entries_at(const Entries *entries, size_t index)
 size_t container_size(const Container *container)
 {
     int64_t size = as_integer(java_part(container->java, &container->body, PART_SIZE), -1);
-    if (container->form > FORM_PARALLEL && size >= 0)
+    if (!form_is_flat(container->form) && size >= 0)
         return (size_t)size;
     Entries entries = entries_open(container);
     entries_close(&entries);
@@ -222,6 +229,7 @@ static GArray *sort_by_node(const Container *container)
     return sorted;
 }
 
+/* A node near the start is found by looking; for any other, the nodes are sorted once. */
 int64_t container_position(const Container *container, Object node)
 {
     g_autoptr(GArray) sorted = walk_cache_find(container->java->walks, container->object | BY_NODE);

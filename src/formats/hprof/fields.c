@@ -31,10 +31,11 @@ static void offer_slots(const Heap *heap, const Body *body, bool folded, bool ra
     const Java *java = heap->reader_state;
     for (SlotId id = body->slots; id; id = java_next_slot(java, id)) {
         const Slot *slot = java_slot(java, id);
-        if ((folded && slot->hidden) || (!raw && slot->link == LINK_INTERNAL && slot->marks == REF_POOR))
+        bool of_the_vm = slot->link == LINK_INTERNAL && slot->marks == REF_POOR;
+        if ((folded && slot->hidden) || (!raw && of_the_vm))
             continue;
         if (window->count >= window->first && window->count < window->end)
-            window_offer(window, link_of_slot(heap, body, id), java_slot_value(java, body, id));
+            window_offer(window, hprof_link_of_slot(heap, body, id), java_slot_value(java, body, id));
         else
             window->count++;
     }
@@ -75,7 +76,7 @@ void hprof_read_property(const Heap *heap, const char *name, const Object *objec
         SlotId chain = layout->object == objects[i] ? layout->statics : layout->fields;
         if (recent[chain % RECENT].chain != chain) {
             recent[chain % RECENT].chain = chain;
-            recent[chain % RECENT].slot = java_slot_named(java, &(Body){.slots = chain}, name);
+            recent[chain % RECENT].slot = java_slot_named(java, chain, name);
         }
         SlotId slot = recent[chain % RECENT].slot;
         Body body = slot ? java_body(java, objects[i]) : (Body){0};

@@ -6,7 +6,7 @@
 
 /* links.c */
 Link hprof_link(const Heap *heap, const Hop *hop);
-Link link_of_slot(const Heap *heap, const Body *body, SlotId id);
+Link hprof_link_of_slot(const Heap *heap, const Body *body, SlotId id);
 Link hprof_link_of_entry(const Java *java, Value key);
 #define link_to_class() link_named(LINK_PROTOTYPE, "class")
 

@@ -17,9 +17,9 @@ Body java_body(const Java *java, Object object)
     return body;
 }
 
-SlotId java_slot_named(const Java *java, const Body *body, const char *name)
+SlotId java_slot_named(const Java *java, SlotId chain, const char *name)
 {
-    SlotId slot = body->slots;
+    SlotId slot = chain;
     while (slot && strcmp(java_slot_name(java, slot), name) != 0)
         slot = java_next_slot(java, slot);
     return slot;
@@ -91,7 +91,7 @@ Value java_part(const Java *java, const Body *body, Part part)
 Value java_field(const Java *java, Object object, const char *name)
 {
     Body body = java_body(java, object);
-    return java_slot_value(java, &body, java_slot_named(java, &body, name));
+    return java_slot_value(java, &body, java_slot_named(java, body.slots, name));
 }
 
 bool java_is(const Java *java, Object object, uint32_t traits)

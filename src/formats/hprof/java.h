@@ -20,6 +20,12 @@ enum {
     TAG_STRIPPED_ARRAY = 0xc3,
 };
 
+/* Each starts with its tag, its id and the serial number of a stack trace. */
+static inline unsigned object_header_size(unsigned id_size)
+{
+    return 1 + id_size + 4;
+}
+
 enum {
     TYPE_OBJECT = 2,
     TYPE_BOOLEAN = 4,
@@ -36,7 +42,9 @@ enum {
 /* 0 for a number that is no type. */
 static inline unsigned type_size(unsigned type, unsigned reference_size)
 {
-    static const uint8_t sizes[TYPE_COUNT] = {[TYPE_BOOLEAN] = 1, 2, 4, 8, 1, 2, 4, 8};
+    static const uint8_t sizes[TYPE_COUNT] = {
+        [TYPE_BOOLEAN] = 1, [TYPE_CHAR] = 2,  [TYPE_FLOAT] = 4, [TYPE_DOUBLE] = 8,
+        [TYPE_BYTE] = 1,    [TYPE_SHORT] = 2, [TYPE_INT] = 4,   [TYPE_LONG] = 8};
     return type == TYPE_OBJECT ? reference_size : type < TYPE_COUNT ? sizes[type] : 0;
 }
 
@@ -91,6 +99,12 @@ typedef enum {
     FORM_NODE,
 } Form;
 
+/* Whether a container keeps its entries side by side, and not in nodes. */
+static inline bool form_is_flat(Form form)
+{
+    return form <= FORM_PARALLEL;
+}
+
 /* What a class is, or inherits from. */
 typedef enum {
     TRAIT_LASTING = 1 << 0,
@@ -117,9 +131,9 @@ typedef struct {
     uint32_t traits;
     SlotId parts[PART_COUNT];
     uint8_t form;
-    uint8_t role;   /* of its instances, unless they are storage */
-    uint8_t pinned; /* the class is a root for good, so its instances need no reference to it */
-    uint8_t topmost;
+    uint8_t role;    /* of its instances, unless they are storage */
+    uint8_t pinned;  /* the class is a root for good, so its instances need no reference to it */
+    uint8_t topmost; /* it has no superclass */
 } Layout;
 
 typedef struct {
@@ -205,7 +219,7 @@ static inline Body java_body_at(const Java *java, uint64_t at, const Layout *lay
     Bytes file = java->file;
     unsigned id_size = java->dialect.id_size;
     Body body = {.layout = layout, .tag = bytes_u8(file, at)};
-    uint64_t rest = at + 1 + id_size + 4;
+    uint64_t rest = at + object_header_size(id_size);
     if (body.tag == TAG_INSTANCE) {
         if (bytes_be32(file, rest + id_size) >= layout->field_bytes) {
             body.values = bytes_slice(file, rest + id_size + 4, layout->field_bytes);
@@ -252,8 +266,8 @@ static inline Object java_target(const Java *java, const Body *body, uint64_t of
     return java_find(java, read_id(body->values, offset, java->dialect.id_size));
 }
 
-/* The first slot of that name, so a subclass's before its superclass's; 0 if there is none. */
-SlotId java_slot_named(const Java *java, const Body *body, const char *name);
+/* The chain's first slot of that name, so a subclass's before its superclass's; 0 if there is none. */
+SlotId java_slot_named(const Java *java, SlotId chain, const char *name);
 
 /* VALUE_ABSENT for slot 0, and for an index past the end. */
 Value java_slot_value(const Java *java, const Body *body, SlotId id);
@@ -285,6 +299,8 @@ static inline bool is_true(Value value)
 /* In text.c. The characters of a String, or of the char[] that older JDKs have in its place. */
 int64_t java_text_length(const Java *java, Object object);
 bool java_text(const Java *java, Object object, size_t limit, GString *out);
+
+/* Also in text.c. A name as the file has it, in which a character beyond 16 bits is two surrogates. */
 void append_modified_utf8(GString *out, Bytes text);
 
 #endif

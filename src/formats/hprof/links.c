@@ -43,12 +43,12 @@ static Place find_place(const Heap *heap, Object holder, RefId ref)
 }
 
 /* A field that a subclass hides goes by its class's name as well. */
-Link link_of_slot(const Heap *heap, const Body *body, SlotId id)
+Link hprof_link_of_slot(const Heap *heap, const Body *body, SlotId id)
 {
     Java *java = heap->reader_state;
     const Slot *slot = java_slot(java, id);
     Link link = link_named(MIN(slot->link, LINK_INTERNAL), java_slot_name(java, id));
-    if (java_slot_named(java, body, link.name) != id) {
+    if (java_slot_named(java, body->slots, link.name) != id) {
         g_autofree char *qualified = g_strconcat(heap_name(heap, slot->declarer), ".", link.name, NULL);
         pthread_mutex_lock(&java->lock);
         link.name = g_string_chunk_insert_const(java->qualified_names, qualified);
@@ -83,7 +83,7 @@ static Link link_of_place(const Heap *heap, const Place *place)
                                               : link_named(LINK_MEMBER, NULL);
     }
     if (place->slot)
-        return link_of_slot(heap, &place->body, place->slot);
+        return hprof_link_of_slot(heap, &place->body, place->slot);
     return place->index == NO_INDEX ? link_to_class() : link_indexed(LINK_ELEMENT, place->index);
 }
 
@@ -127,6 +127,6 @@ Link hprof_link(const Heap *heap, const Hop *hop)
         return link_of_place(heap, &first);
     if (last.slot)
         return link_in_node(&container, hop->holder, &last);
-    return container.form <= FORM_PARALLEL ? link_in_array(&container, (uint32_t)last.index)
-                                           : link_named(LINK_INTERNAL, "table");
+    return form_is_flat(container.form) ? link_in_array(&container, (uint32_t)last.index)
+                                        : link_named(LINK_INTERNAL, "table");
 }

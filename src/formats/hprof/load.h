@@ -48,6 +48,15 @@ typedef struct {
 /* objects.c: numbers the objects in the order of the file, and finds the roots. */
 bool hprof_find_objects(Load *load, GError **error);
 
+/* Ahead of its lists, a class's sub-record has six ids and then a size of four bytes. */
+typedef enum { CLASS_SUPER = 0, CLASS_LOADER = 1, CLASS_INSTANCE_SIZE = 6 } ClassItem;
+
+/* From the tag. */
+static inline unsigned class_record_place(ClassItem item, unsigned id_size)
+{
+    return object_header_size(id_size) + item * id_size;
+}
+
 /* Lists in a class's sub-record. A list is a count of two bytes, then its items. */
 typedef struct {
     size_t statics, fields; /* where they start, from the tag */

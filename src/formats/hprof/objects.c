@@ -27,7 +27,10 @@ static void skip_typed_list(Cursor *cursor, unsigned key_size, bool values, unsi
     for (unsigned left = cursor_be16(cursor); left > 0 && !cursor->overrun; left--) {
         cursor_take(cursor, key_size);
         unsigned size = type_size(cursor_u8(cursor), id_size);
-        cursor_take(cursor, size == 0 ? UINT64_MAX : values ? size : 0);
+        if (size == 0)
+            cursor->overrun = true;
+        else if (values)
+            cursor_take(cursor, size);
     }
 }
 
@@ -35,7 +38,7 @@ ClassRecord class_record_measure(Bytes from_tag, unsigned id_size)
 {
     Cursor cursor = {from_tag};
     ClassRecord record;
-    cursor_take(&cursor, 1 + 7 * id_size + 8);
+    cursor_take(&cursor, class_record_place(CLASS_INSTANCE_SIZE, id_size) + 4);
     skip_typed_list(&cursor, 2, true, id_size);
     record.statics = cursor.at;
     skip_typed_list(&cursor, id_size, true, id_size);
@@ -48,19 +51,19 @@ ClassRecord class_record_measure(Bytes from_tag, unsigned id_size)
 /* 0 if the sub-record is no object, or a bad one. */
 static uint64_t object_record_size(Bytes segment, size_t at, unsigned id_size)
 {
-    uint64_t common = 1 + id_size + 4, length = bytes_be32(segment, at + common);
+    uint64_t header = object_header_size(id_size), length = bytes_be32(segment, at + header);
     unsigned element_size;
     switch (segment.data[at]) {
     case TAG_INSTANCE:
-        return common + id_size + 4 + bytes_be32(segment, at + common + id_size);
+        return header + id_size + 4 + bytes_be32(segment, at + header + id_size);
     case TAG_OBJECT_ARRAY:
-        return common + 4 + id_size + length * id_size;
+        return header + 4 + id_size + length * id_size;
     case TAG_PRIMITIVE_ARRAY:
     case TAG_STRIPPED_ARRAY:
-        element_size = type_size(bytes_u8(segment, at + common + 4), 0);
+        element_size = type_size(bytes_u8(segment, at + header + 4), 0);
         if (element_size == 0)
             return 0;
-        return common + 5 + (segment.data[at] == TAG_PRIMITIVE_ARRAY ? length * element_size : 0);
+        return header + 5 + (segment.data[at] == TAG_PRIMITIVE_ARRAY ? length * element_size : 0);
     case TAG_CLASS:
         return class_record_measure(bytes_slice(segment, at, SIZE_MAX), id_size).size;
     default:

@@ -20,7 +20,7 @@ typedef struct {
 static inline uint32_t class_of_record(const Load *load, Object object, uint64_t at, RecentClass *recent)
 {
     const Java *java = &load->java;
-    uint64_t rest = at + 1 + java->dialect.id_size + 4;
+    uint64_t rest = at + object_header_size(java->dialect.id_size);
     uint8_t tag = bytes_u8(java->file, at);
     if (tag == TAG_CLASS)
         return (uint32_t)(java_layout(java, object) - java->layouts);
@@ -83,6 +83,12 @@ static inline uint64_t shallow_size(const Sizes *sizes, const Body *body, const 
                                   (uint64_t)body->length * type_size(body->type, sizes->reference));
 }
 
+/* Of the instance whose sub-record is at `at`. The number follows its class's id. */
+static inline uint32_t written_field_bytes(const Java *java, uint64_t at)
+{
+    return bytes_be32(java->file, at + object_header_size(java->dialect.id_size) + java->dialect.id_size);
+}
+
 static void scan_objects(void *context, Object begin, Object end, RefSink *sink)
 {
     const Pass *pass = context;
@@ -102,7 +108,7 @@ static void scan_objects(void *context, Object begin, Object end, RefSink *sink)
         else
             scan_slots(pass, &java, &body, sink);
         if (body.tag == TAG_INSTANCE)
-            misfits += bytes_be32(java.file, at + 5 + 2 * java.dialect.id_size) != layout->field_bytes;
+            misfits += written_field_bytes(&java, at) != layout->field_bytes;
         if (body.tag != TAG_CLASS) {
             load->builder->class_ids[object] = class->instances;
             if (layout->object != NO_OBJECT && !layout->pinned)

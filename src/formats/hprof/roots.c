@@ -56,7 +56,7 @@ static RootRecord read_root(const Load *load, size_t number)
                         bytes_be32(java->file, rest), bytes_be32(java->file, rest + 4)};
 }
 
-/* Appends "Class.method(File.java:12)", or nothing if the trace has no such frame. */
+/* Appends " at Class.method(File.java:12)", or nothing if the trace has no such frame. */
 static bool append_frame(const Load *load, uint32_t trace_serial, uint32_t number, GString *out)
 {
     const Framing *framing = &load->framing;
