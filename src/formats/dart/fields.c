@@ -27,17 +27,16 @@ static void offer_slots(const Heap *heap, const Record *record, uint64_t first, 
 static void offer_fields(const Heap *heap, const Record *record, FieldWindow *window)
 {
     const Dart *dart = heap->reader_state;
-    uint64_t rest = record->slot_count - dart_rest_count(record);
-    for (uint64_t slot = 0; slot < rest; slot++) {
+    uint64_t named = record->slot_count - dart_rest_count(record);
+    for (uint64_t slot = 0; slot < named; slot++) {
         Field field = make_slot(&(Run){heap, record, 0}, slot);
         bool unset = record->layout->kind == KIND_ISOLATE && field.value.kind == VALUE_UNDEFINED;
         bool no_scope = field.link.kind == LINK_SCOPE && field.value.kind == VALUE_NULL;
         if (!unset && !no_scope && !dart_slot(dart, record->layout, slot)->plumbing)
             window_offer(window, field.link, field.value);
     }
-    if (rest == 0 && dart_record_has_shape(dart, record))
-        rest = 1;
-    offer_slots(heap, record, rest, record->slot_count - rest, window);
+    uint64_t first = named == 0 && dart_record_has_shape(dart, record) ? 1 : named;
+    offer_slots(heap, record, first, record->slot_count - first, window);
 }
 
 /* NO_INDEX if the field is unboxed, or if its number was lost with the end of the file. */
@@ -74,11 +73,6 @@ static Table read_table(const Dart *dart, const Record *record)
     return table;
 }
 
-static Field entry_field(Value key, Value value)
-{
-    return (Field){{.kind = LINK_ENTRY, .index = NO_INDEX, .key = key}, value};
-}
-
 static uint64_t key_slot(const Table *table, uint64_t entry)
 {
     return table->data.layout->slot_count + entry * table->stride;
@@ -90,7 +84,8 @@ static Field make_entry(const void *context, size_t entry)
     Value key = dart_slot_value(table->dart, &table->data, key_slot(table, entry));
     if (table->stride == 1)
         return (Field){link_named(LINK_MEMBER, NULL), key};
-    return entry_field(key, dart_slot_value(table->dart, &table->data, key_slot(table, entry) + 1));
+    return (Field){dart_link_of_entry(key),
+                   dart_slot_value(table->dart, &table->data, key_slot(table, entry) + 1)};
 }
 
 /* Ends a walk that has passed the window, if the number of entries is known without it. */
@@ -137,11 +132,11 @@ static void offer_buckets(const Dart *dart, const Record *record, FieldWindow *w
             if (skip_to_end(window, length) || steps++ == dart->count)
                 return;
             Value key = dart_slot_value(dart, &entry, entry.layout->parts[PART_KEY]);
-            Field field = entry_field(key, dart_slot_value(dart, &entry, entry.layout->parts[PART_VALUE]));
+            Value value = dart_slot_value(dart, &entry, entry.layout->parts[PART_VALUE]);
             if (record->layout->kind == KIND_HASH_SET)
                 window_offer(window, link_named(LINK_MEMBER, NULL), key);
             else if (record->layout->kind == KIND_HASH_MAP || key.kind != VALUE_NULL)
-                window_offer(window, field.link, field.value);
+                window_offer(window, dart_link_of_entry(key), value);
         }
     }
 }
@@ -227,6 +222,7 @@ void dart_read_property(const Heap *heap, const char *name, const Object *object
         uint64_t class_number;
         uint32_t slot;
     } recent[RECENT_CLASSES];
+    /* A call for one object clears only one of them. */
     size_t mask = count > 1 ? RECENT_CLASSES - 1 : 0;
     memset(recent, 0xff, (mask + 1) * sizeof *recent);
     bool wants_length = g_str_equal(name, "length");

@@ -1,14 +1,15 @@
 /* Labels references: first finds the slot, then asks what that slot is to the object that owns it. */
 #include "formats/dart/inspect.h"
 
-/* A shape is the number of its list of names << 16 | the number of fields. */
+/* False unless the first slot is a shape that fits the record. */
 static bool read_shape(const Dart *dart, const Record *record, uint64_t *names)
 {
     if (record->layout->kind != KIND_RECORD || record->slot_count == 0)
         return false;
     Value shape = dart_slot_value(dart, record, 0);
-    *names = (uint64_t)shape.integer >> 16;
-    return shape.kind == VALUE_INTEGER && ((uint64_t)shape.integer & 0xffff) == record->slot_count - 1;
+    *names = (uint64_t)shape.integer >> SHAPE_FIELD_BITS;
+    return shape.kind == VALUE_INTEGER &&
+           (uint64_t)shape.integer % MOST_RECORD_FIELDS == record->slot_count - 1;
 }
 
 bool dart_record_has_shape(const Dart *dart, const Record *record)
@@ -22,7 +23,7 @@ static Link link_in_record(const Heap *heap, const Record *record, uint64_t name
     const Dart *dart = heap->reader_state;
     if (slot == 0)
         return link_named(LINK_INTERNAL, "shape");
-    uint64_t key = names << 16 | (record->slot_count - 1 - slot);
+    uint64_t key = dart_field_key(names, record->slot_count - 1 - slot);
     size_t at = keyed_lower_bound(dart->record_names, dart->record_name_count, key);
     if (at < dart->record_name_count && dart->record_names[at].key == key)
         return link_named(LINK_PROPERTY, heap_name(heap, dart->record_names[at].item));
@@ -56,11 +57,9 @@ Link dart_link_of_slot(const Heap *heap, const Record *record, uint64_t slot)
     return link;
 }
 
-static Link link_of_entry(const Dart *dart, const Record *holder, uint64_t key_slot)
+Link dart_link_of_entry(Value key)
 {
-    Link link = link_named(LINK_ENTRY, NULL);
-    link.key = dart_slot_value(dart, holder, key_slot);
-    return link;
+    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = key};
 }
 
 /* What a slot of a container's storage is to the container. */
@@ -72,12 +71,12 @@ static Link link_in_container(const Dart *dart, Kind container, const Record *ho
         if (slot == layout->parts[PART_KEY])
             return link_named(LINK_MEMBER, NULL);
         if (slot == layout->parts[PART_VALUE])
-            return link_of_entry(dart, holder, layout->parts[PART_KEY]);
+            return dart_link_of_entry(dart_slot_value(dart, holder, layout->parts[PART_KEY]));
     } else if (inner.kind == LINK_ELEMENT) {
         if (container == KIND_GROWABLE)
             return inner;
         if (container == KIND_MAP && inner.index % 2 == 1)
-            return link_of_entry(dart, holder, slot - 1);
+            return dart_link_of_entry(dart_slot_value(dart, holder, slot - 1));
         if (container == KIND_MAP || container == KIND_SET)
             return link_named(LINK_MEMBER, NULL);
     }
@@ -99,8 +98,8 @@ Link dart_link(const Heap *heap, const Hop *hop)
     Link inner = dart_link_of_slot(heap, &holder, slot);
     Role role = heap_role(heap, hop->owner);
     if (owner.layout->kind == KIND_FUTURE && holder.layout->kind == KIND_LISTENER)
-        return link_named(inner.kind == LINK_REACTION ? LINK_REACTION : LINK_INTERNAL,
-                          inner.kind == LINK_REACTION ? NULL : inner.name);
+        return inner.kind == LINK_REACTION ? link_named(LINK_REACTION, NULL)
+                                           : link_named(LINK_INTERNAL, inner.name);
     if (field == owner.layout->parts[PART_DATA] &&
         (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET))
         return link_in_container(dart, owner.layout->kind, &holder, slot, inner);

@@ -175,24 +175,37 @@ static void add_weak_entries(const Load *load)
     }
 }
 
-static Root describe_root(Builder *builder, const Record *record)
+static NameId label_of(Builder *builder, const char *prefix, const Record *record)
 {
-    g_autoptr(GString) name = g_string_new(record->layout->kind == KIND_ISOLATE ? "port " : "");
-    if (record->tag == DATA_NAME)
-        dart_append_text(record, LONGEST_LABEL, name);
-    if (record->layout->kind == KIND_ISOLATE)
-        return (Root){builder_text(builder, "isolate"),
-                      record->tag == DATA_NAME ? builder_text(builder, name->str) : 0, ROOT_VM};
-    if (record->layout->kind != KIND_ROOT_GROUP || name->len == 0)
-        return (Root){.kind = builder_text(builder, "VM"), .sort = ROOT_VM};
+    if (record->tag != DATA_NAME)
+        return 0;
+    g_autoptr(GString) label = g_string_new(prefix);
+    dart_append_text(record, LONGEST_LABEL, label);
+    return builder_text(builder, label->str);
+}
 
-    /* The slices of the VM's roots share one class, and are told apart by their data. */
-    Class slice = *builder_class_at(builder, builder->class_ids[record->object]);
-    slice.name = builder_text(builder, name->str);
-    builder->class_ids[record->object] = builder_class(builder, slice);
-    if (g_str_equal(name->str, "api state"))
-        return (Root){.kind = builder_text(builder, "persistent handle"), .sort = ROOT_NATIVE};
-    return (Root){.kind = builder_text(builder, "VM"), .sort = ROOT_VM};
+/* The slices of the VM's roots share one class, and are told apart by their data. */
+static void name_slice(Builder *builder, Object slice, NameId name)
+{
+    Class class = *builder_class_at(builder, builder->class_ids[slice]);
+    class.name = name;
+    builder->class_ids[slice] = builder_class(builder, class);
+}
+
+static void add_root(Builder *builder, const Record *record)
+{
+    Root root = {.kind = builder_text(builder, "VM"), .sort = ROOT_VM};
+    if (record->layout->kind == KIND_ISOLATE) {
+        root.kind = builder_text(builder, "isolate");
+        root.detail = label_of(builder, "port ", record);
+    } else if (record->layout->kind == KIND_ROOT_GROUP) {
+        NameId name = label_of(builder, "", record);
+        if (name)
+            name_slice(builder, record->object, name);
+        if (g_str_equal(builder_name_text(builder, name), "api state"))
+            root = (Root){.kind = builder_text(builder, "persistent handle"), .sort = ROOT_NATIVE};
+    }
+    builder_add_root(builder, record->object, root, 0);
 }
 
 /* Returns the VM's object store, or NO_OBJECT. */
@@ -203,7 +216,7 @@ static Object add_roots(const Load *load, const Header *header)
     size_t isolates = 0;
     for (uint64_t slot = 0; slot < load->root.slot_count; slot++) {
         Record record = dart_record(&load->dart, dart_object(&load->dart, dart_number(&cursor)));
-        builder_add_root(load->builder, record.object, describe_root(load->builder, &record), 0);
+        add_root(load->builder, &record);
         isolates += record.layout->kind == KIND_ISOLATE;
         if (record.layout->parts[PART_RECORD_NAMES] != NO_SLOT)
             object_store = record.object;

@@ -1,7 +1,7 @@
 /* Names that the class table lacks: of closures, and of the fields of records. */
 #include "formats/dart/load.h"
 
-enum { LONGEST_NAME = 400, DEEPEST_NESTING = 8, MOST_RECORD_SHAPES = 1 << 16, MOST_RECORD_FIELDS = 1 << 16 };
+enum { LONGEST_NAME = 400, DEEPEST_NESTING = 8, MOST_RECORD_SHAPES = 1 << 16 };
 
 static Record owning_class(const Dart *dart, const Record *function)
 {
@@ -102,7 +102,7 @@ void dart_name_record_fields(Load *load, const Record *object_store)
             g_autofree char *text = name_of(&string);
             g_array_set_size(names, names->len + 1);
             Keyed *name = &g_array_index(names, Keyed, names->len - 1);
-            name->key = shape << 16 | following;
+            name->key = dart_field_key(shape, following);
             name->item = builder_field_name(load->builder, builder_text(load->builder, text));
         }
     }

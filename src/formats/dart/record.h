@@ -96,7 +96,7 @@ typedef struct {
     const Layout *layouts;   /* by class number; 0 is the unknown class */
     const Slot *slots;
     const uint32_t *hashes;
-    const Keyed *record_names; /* key: a record shape's number << 16 | how many fields follow; item: NameId */
+    const Keyed *record_names; /* key: from dart_field_key; item: NameId */
     size_t layout_count, slot_count, hash_count, record_name_count;
     Waypoints waypoints;
 } Dart;
@@ -115,6 +115,15 @@ typedef struct {
 /* The names of a record's first positional fields. */
 enum { NAMED_POSITIONS = 9 };
 extern const char *const dart_positions[NAMED_POSITIONS];
+
+/* A record's shape is the number of its list of names, above this many bits for the number of its fields. */
+enum { SHAPE_FIELD_BITS = 16, MOST_RECORD_FIELDS = 1 << SHAPE_FIELD_BITS };
+
+/* Names a record's field by its list of names, and by how many fields follow it. */
+static inline uint64_t dart_field_key(uint64_t names, uint64_t following)
+{
+    return names << SHAPE_FIELD_BITS | following;
+}
 
 #define VARINT_ENDS UINT64_C(0x8080808080808080)
 
