@@ -23,13 +23,6 @@ typedef struct {
     LoadedClass loaded;
 } NewClass;
 
-static const Keyed *find_keyed(const GArray *sorted, uint64_t key)
-{
-    const Keyed *items = (const Keyed *)(void *)sorted->data;
-    size_t at = keyed_lower_bound(items, sorted->len, key);
-    return at < sorted->len && items[at].key == key ? &items[at] : NULL;
-}
-
 uint32_t class_with_id(const Load *load, uint64_t id)
 {
     const Keyed *found = find_keyed(load->class_index, id);

@@ -243,7 +243,6 @@ int64_t container_position(const Container *container, Object node)
             return at < count ? (int64_t)at : NO_INDEX;
         sorted = sort_by_node(container);
     }
-    const Keyed *items = (const Keyed *)(void *)sorted->data;
-    size_t at = keyed_lower_bound(items, sorted->len, node);
-    return at < sorted->len && items[at].key == node ? (int64_t)items[at].item : NO_INDEX;
+    const Keyed *found = find_keyed(sorted, node);
+    return found ? (int64_t)found->item : NO_INDEX;
 }

@@ -1,6 +1,5 @@
 #include "formats/hprof/framing.h"
 
-#include "base/sort.h"
 #include "formats/hprof/java.h"
 
 #define MAGIC "JAVA PROFILE "
@@ -156,10 +155,8 @@ void framing_clear(Framing *framing)
 
 Bytes framing_find(const Framing *framing, Directory directory, uint64_t key)
 {
-    const Keyed *entries = (const Keyed *)(void *)framing->directories[directory]->data;
-    size_t count = framing->directories[directory]->len, at = keyed_lower_bound(entries, count, key);
-    return at < count && entries[at].key == key ? g_array_index(framing->bodies, Bytes, entries[at].item)
-                                                : (Bytes){0};
+    const Keyed *found = find_keyed(framing->directories[directory], key);
+    return found ? g_array_index(framing->bodies, Bytes, found->item) : (Bytes){0};
 }
 
 char *framing_string(const Framing *framing, uint64_t id)

@@ -3,6 +3,7 @@
 #define HEAPTUI_FORMATS_HPROF_FRAMING_H
 
 #include "base/bytes.h"
+#include "base/sort.h"
 #include "base/task.h"
 
 /* Records that are found by a key. */
@@ -33,6 +34,14 @@ typedef struct {
 static inline uint64_t read_id(Bytes bytes, uint64_t at, unsigned id_size)
 {
     return id_size == 8 ? bytes_be64(bytes, at) : bytes_be32(bytes, at);
+}
+
+/* In a sorted array of Keyed; NULL if the key is not there. */
+static inline const Keyed *find_keyed(const GArray *sorted, uint64_t key)
+{
+    const Keyed *items = (const Keyed *)(void *)sorted->data;
+    size_t at = keyed_lower_bound(items, sorted->len, key);
+    return at < sorted->len && items[at].key == key ? &items[at] : NULL;
 }
 
 bool framing_recognise(Bytes start);
