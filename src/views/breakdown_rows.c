@@ -35,19 +35,19 @@ uint64_t flame_weight(const View *view, uint32_t share)
     return view->request.by_count ? total.objects : mass_weight(total);
 }
 
-void flame_append_name(const View *view, uint32_t number, GString *out)
+void flame_append_name(const View *view, uint32_t share, GString *out)
 {
-    const Share *share = breakdown_share(view->breakdown, number);
-    if (share->example == NO_OBJECT) {
-        g_string_append(out, share->name ? share->name : "all");
+    const Share *node = breakdown_share(view->breakdown, share);
+    if (node->example == NO_OBJECT) {
+        g_string_append(out, node->name ? node->name : "all");
         return;
     }
-    g_string_append(out, share->native_part ? "[native] " : "");
-    names_append_title(&view->state->names, heap_class_id(view->state->heap, share->example), out);
-    if (share->root_kind)
-        g_string_append_printf(out, " [%s]", share->root_kind);
-    if (share->space)
-        g_string_append_printf(out, " (%s)", share->space);
+    g_string_append(out, node->native_part ? "[native] " : "");
+    names_append_title(&view->state->names, heap_class_id(view->state->heap, node->example), out);
+    if (node->root_kind)
+        g_string_append_printf(out, " [%s]", node->root_kind);
+    if (node->space)
+        g_string_append_printf(out, " (%s)", node->space);
 }
 
 static void name_link(const View *view, const Share *share, Row *row)
@@ -140,11 +140,6 @@ static void weigh_members(const View *view, Node *node)
     node->mass = what_if_weigh(pruned->what_if, (const Object *)(void *)members->data, members->len);
 }
 
-static int compare_nodes(const void *left, const void *right)
-{
-    return ORDER(mass_weight(((const Node *)right)->mass), mass_weight(((const Node *)left)->mass));
-}
-
 static RowOpener open_node;
 
 static Rows *node_rows(const View *view, const Node *parent, const Task *task)
@@ -164,7 +159,7 @@ static Rows *node_rows(const View *view, const Node *parent, const Task *task)
             g_array_append_val(nodes, node);
     }
     if (exact)
-        g_array_sort(nodes, compare_nodes);
+        sort_heaviest_first(nodes, Node);
     Rows *rows = rows_new(view, nodes, fill_node, open_node);
     int64_t least =
         (int64_t)(view->request.by_count ? flame_weight(view, 0)

@@ -64,28 +64,29 @@ Rows *object_rows(const View *view, GArray *objects)
 
 void row_mark_blame(Row *row, Blame blame, size_t step)
 {
-    if (step >= blame.first && step <= blame.leak && row->tone == TONE_PLAIN) {
+    if (blame_covers(blame, step) && row->tone == TONE_PLAIN) {
         row->tone = TONE_SUSPECT;
         g_string_assign(row->text[CELL_NOTE], "suspect");
     }
 }
 
-static bool route_has_leak(const State *state, const GArray *route, Blame blame)
+Blame blame_for_leak(const State *state, const GArray *route)
 {
-    return bitset_has(state->paths->leaked, g_array_index(route, Step, blame.leak).target);
+    static const Blame none = {.first = 1, .leak = 0};
+    if (route->len == 0)
+        return none;
+    Blame blame = blame_route(state->paths, state->findings->tested, route);
+    return bitset_has(state->paths->leaked, g_array_index(route, Step, blame.leak).target) ? blame : none;
 }
 
 static void fill_step(const Rows *rows, size_t index, Row *row)
 {
-    const State *state = rows->view->state;
     row->step = *rows_item(rows, Step, index);
     label_step_down(rows->view, &row->step, row->text[CELL_NAME]);
     row_set_object(row, rows->view, row->step.target);
     if (rows->view->sizeless_hops)
         row->present = 0;
-    Blame blame = blame_route(state->paths, state->findings->tested, rows->items);
-    if (route_has_leak(state, rows->items, blame))
-        row_mark_blame(row, blame, index);
+    row_mark_blame(row, blame_for_leak(rows->view->state, rows->items), index);
 }
 
 Rows *route_rows(const View *view, GArray *route)
@@ -97,10 +98,9 @@ Rows *route_rows(const View *view, GArray *route)
 
 static json_t *json_of_via(const View *view, const Step *step)
 {
-    Link link = heap_link(view->state->heap, &step->hop);
     g_autoptr(GString) text = g_string_new(NULL);
-    label_link(view, link, text);
-    return json_of_text(text->str + (text->str[0] == '.'));
+    label_link_bare(view, heap_link(view->state->heap, &step->hop), text);
+    return json_of_text(text->str);
 }
 
 json_t *json_of_route(const View *view, const GArray *route)
@@ -111,15 +111,14 @@ json_t *json_of_route(const View *view, const GArray *route)
         "array",    "map",    "set",    "storage",   "vm",       "roots"};
     const State *state = view->state;
     json_t *hops = json_array();
-    Blame blame = route->len ? blame_route(state->paths, state->findings->tested, route) : (Blame){0};
+    Blame blame = blame_for_leak(state, route);
     for (size_t i = 0; i < route->len; i++) {
         const Step *step = &g_array_index(route, Step, i);
         ClassId class = heap_class_id(state->heap, step->target);
         json_t *hop = json_pack("{so so ss so so sb}", "id", json_of_id(view, step->target), "class",
                                 json_of_text(names_symbol(&state->names, class).name), "role",
                                 roles[heap_role(state->heap, step->target)], "via", json_of_via(view, step),
-                                "source", json_of_source(view, class), "blamed",
-                                i >= blame.first && i <= blame.leak && route_has_leak(state, route, blame));
+                                "source", json_of_source(view, class), "blamed", blame_covers(blame, i));
         if (step->skipped)
             json_object_set_new(hop, "hops_left_out", json_integer(step->skipped));
         json_array_append_new(hops, hop);

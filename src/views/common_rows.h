@@ -29,7 +29,15 @@ extern const Column route_columns[];
 /* Up to `most` routes to the request's object, each of which needs a cut of its own. */
 GPtrArray *routes_find(const State *state, const Request *request, size_t most, const Task *task);
 
-/* Marks a row as one of the references to blame, unless it has a note already. */
+static inline bool blame_covers(Blame blame, size_t step)
+{
+    return step >= blame.first && step <= blame.leak;
+}
+
+/* The steps to blame for the first leak on a route; none if it has no leak. */
+Blame blame_for_leak(const State *state, const GArray *route);
+
+/* Marks the row of a step if that is to blame, unless it has a note already. */
 void row_mark_blame(Row *row, Blame blame, size_t step);
 
 /* The `hops` of a chain. */

@@ -21,6 +21,11 @@ GPtrArray *dump_limits(const State *state, bool only_urgent)
     return limits;
 }
 
+const char *dump_list_note(const State *state)
+{
+    return findings_text(state->uncut, state->uncut->overview.list_note);
+}
+
 void label_largest_other(const View *view, GString *out)
 {
     const State *state = view->state;
@@ -49,7 +54,7 @@ void view_note_context(View *view, bool largest_holder)
     const Heap *heap = state->heap;
     const char *advice =
         heap_has(heap, HAS_FIELD_NAMES | HAS_VALUES) ? "" : heap_name(heap, heap->facts.advice);
-    const char *list_note = findings_text(state->uncut, state->uncut->overview.list_note);
+    const char *list_note = dump_list_note(state);
     if (state_verdict(state) == VERDICT_UNKNOWN)
         view_note(view, "Cannot tell whether anything leaks: %s.", state_why_unknown(state));
     if (state_verdict(state) == VERDICT_UNKNOWN && *advice)

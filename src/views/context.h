@@ -10,6 +10,9 @@ bool dump_is_complete(const State *state);
  * not simply true of its format. */
 GPtrArray *dump_limits(const State *state, bool only_urgent);
 
+/* How well the leak list fits; "" if there is nothing to say. */
+const char *dump_list_note(const State *state);
+
 /* The largest holder that is no leak, with its size and its place; nothing if there is none. */
 void label_largest_other(const View *view, GString *out);
 

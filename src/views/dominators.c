@@ -89,8 +89,7 @@ static void fill_owner(const Rows *rows, size_t index, Row *row)
     const View *view = rows->view;
     const Owner *owner = rows_item(rows, Owner, index);
     if (owner->shape == GROUP) {
-        names_append_title(&view->state->names, class_at(view, owner->position), row->text[CELL_NAME]);
-        g_string_append_printf(row->text[CELL_NAME], " × %s", figure_count(owner->count).text);
+        label_counted(view, class_at(view, owner->position), owner->count, row->text[CELL_NAME]);
         row_set_class(row, view, class_at(view, owner->position));
         row->object = tree_object(tree_of(view), owner->position);
         row->opens = true;
@@ -101,11 +100,6 @@ static void fill_owner(const Rows *rows, size_t index, Row *row)
         g_string_append_printf(row->text[CELL_NAME], ", a list of %s", figure_count(owner->count).text);
     row_set(row, CELL_COUNT, owner->count);
     row_set_mass(row, view, owner->mass);
-}
-
-static int compare_owners(const void *left, const void *right)
-{
-    return ORDER(mass_weight(((const Owner *)right)->mass), mass_weight(((const Owner *)left)->mass));
 }
 
 static RowOpener open_owner;
@@ -134,7 +128,7 @@ static Rows *owner_rows(const View *view, GArray *siblings, size_t depth)
             g_array_append_val(owners, owner);
         }
     }
-    g_array_sort(owners, compare_owners);
+    sort_heaviest_first(owners, Owner);
     Rows *rows = rows_new(view, owners, fill_owner, open_owner);
     rows->number = depth;
     rows->context = siblings;
@@ -224,10 +218,10 @@ static Rows *topmost_rows(const View *view, const Bitset *selected, uint32_t beg
 View *dominators_view(const State *state, const Request *request, Task *task, GError **error)
 {
     g_autoptr(View) view = view_new(state, request, NULL, columns);
-    GString *title = g_string_new(request->object == NO_OBJECT ? "Dominators" : "Owned by ");
-    if (request->object != NO_OBJECT)
-        label_object_with_id(view, request->object, title);
-    view->title = g_string_free(title, false);
+    if (request->object == NO_OBJECT)
+        view->title = g_strdup("Dominators");
+    else
+        view_title_by_object(view, "Owned by ");
     auto_pages Bitset *selected = NULL;
     const Tree *tree = view_needs_objects(state, error) && view_select(view, NULL, &selected, task, error)
                            ? findings_tree(state->findings, TREE_DOMINATORS, task, error)

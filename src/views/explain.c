@@ -90,8 +90,8 @@ static void put_chain(Explanation *explanation)
     for (size_t i = 0; i < explanation->route->len; i++) {
         const Step *step = &g_array_index(explanation->route, Step, i);
         ClassId class = heap_class_id(view->state->heap, step->target);
-        GString *line = g_string_assign(
-            explanation->piece, i >= explanation->blame.first && i <= explanation->blame.leak ? "* " : "  ");
+        GString *line =
+            g_string_assign(explanation->piece, blame_covers(explanation->blame, i) ? "* " : "  ");
         label_step_down(view, step, line);
         heap_append_id(view->state->heap, step->target, g_string_append(line, " @"));
         if (heap_class(view->state->heap, class)->file)

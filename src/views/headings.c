@@ -8,11 +8,6 @@ View *headed_view(const State *state, const Request *request, const char *title,
     return view;
 }
 
-static int compare_headings(const void *left, const void *right)
-{
-    return ORDER(mass_weight(((const Heading *)right)->mass), mass_weight(((const Heading *)left)->mass));
-}
-
 GArray *headings_find(const View *view, size_t least, Mass (*weigh)(const View *, const Heading *))
 {
     const GArray *listed = view->data;
@@ -28,6 +23,6 @@ GArray *headings_find(const View *view, size_t least, Mass (*weigh)(const View *
             g_array_append_val(headings, heading);
         }
     }
-    g_array_sort(headings, compare_headings);
+    sort_heaviest_first(headings, Heading);
     return headings;
 }

@@ -5,7 +5,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { KEYS_SHOWN = 3, TEXT_SHOWN = 120, NEAR = 8 };
+enum { KEYS_SHOWN = 3, TEXT_SHOWN = 120, MOST_SCOPES = 8 };
+
+/* Of a long expression, so many hops are shown at either end. */
+enum { FIRST_HOPS = 8, LAST_HOPS = 4 };
 
 static const char *property_name(const View *view, const char *name)
 {
@@ -44,18 +47,31 @@ static bool append_text(const View *view, Object string, GString *out)
     return true;
 }
 
-/* A scope has no name, but the function that leads to it has a file. */
+Object object_behind_scopes(const State *state, Object object)
+{
+    for (size_t i = 0; i < MOST_SCOPES && heap_role(state->heap, object) == ROLE_SCOPE; i++)
+        object = MIN(paths_parent(state->paths, object), state->heap->count);
+    return object;
+}
+
 static void append_scope(const View *view, Object scope, GString *out)
 {
     const State *state = view->state;
-    Object owner = scope;
-    for (size_t i = 0; i < NEAR && owner != NO_OBJECT && heap_role(state->heap, owner) == ROLE_SCOPE; i++)
-        owner = paths_parent(state->paths, owner);
+    Object owner = object_behind_scopes(state, scope);
     Role role = heap_role(state->heap, owner);
     const char *file = names_symbol(&state->names, heap_class_id(state->heap, owner)).file;
     g_string_append(out, "scope");
     if (*file && (role == ROLE_FUNCTION || role == ROLE_CLASS))
         g_string_append(g_string_append(out, " of "), names_base(file));
+}
+
+/* Nothing, unless the dump names some. */
+static void append_exports(const View *view, Object module, GString *out)
+{
+    size_t before = out->len;
+    append_keys(view, module, LINK_EXPORT, g_string_append_c(out, ' '));
+    if (g_str_equal(out->str + before, " {}") || g_str_equal(out->str + before, " {…}"))
+        g_string_truncate(out, before);
 }
 
 static void label_plainly(const View *view, Object object, GString *out)
@@ -75,12 +91,8 @@ static void label_plainly(const View *view, Object object, GString *out)
             g_string_append_printf(out, g_str_has_suffix(out->str, ")") ? " [%" PRId64 "]" : "(%" PRId64 ")",
                                    length);
     }
-    size_t before = out->len;
     if (role == ROLE_MODULE)
-        append_keys(view, object, LINK_EXPORT, g_string_append_c(out, ' '));
-    if (role == ROLE_MODULE &&
-        (g_str_equal(out->str + before, " {}") || g_str_equal(out->str + before, " {…}")))
-        g_string_truncate(out, before);
+        append_exports(view, object, out);
 }
 
 void label_object(const View *view, Object object, GString *out)
@@ -98,6 +110,19 @@ void label_object_with_id(const View *view, Object object, GString *out)
     label_object(view, object, out);
     if (object < view->state->heap->count)
         heap_append_id(view->state->heap, object, g_string_append(out, " @"));
+}
+
+void view_title_by_object(View *view, const char *words)
+{
+    GString *title = g_string_new(words);
+    label_object_with_id(view, view->request.object, title);
+    view->title = g_string_free(title, false);
+}
+
+void label_counted(const View *view, ClassId class, uint64_t count, GString *out)
+{
+    names_append_title(&view->state->names, class, out);
+    g_string_append_printf(out, " × %s", figure_count(count).text);
 }
 
 void label_value(const View *view, Value value, GString *out)
@@ -151,6 +176,14 @@ void label_link(const View *view, Link link, GString *out)
     }
 }
 
+void label_link_bare(const View *view, Link link, GString *out)
+{
+    size_t start = out->len;
+    label_link(view, link, out);
+    if (out->str[start] == '.')
+        g_string_erase(out, (gssize)start, 1);
+}
+
 static void append_root_detail(const Heap *heap, const Step *step, GString *out)
 {
     const char *detail =
@@ -168,20 +201,29 @@ void label_step_down(const View *view, const Step *step, GString *out)
     label_object(view, step->target, g_string_append(out, " → "));
 }
 
+/* The words that go before a link's owner. */
+static void append_relation(const View *view, Link link, Object owner, GString *out)
+{
+    const Heap *heap = view->state->heap;
+    if (link.kind == LINK_VARIABLE || link.kind == LINK_EXPORT) {
+        g_string_append(out, link.kind == LINK_VARIABLE ? "captured" : "exported");
+        if (link.name)
+            g_string_append_printf(out, " as %s", link.name);
+        g_string_append(out, " by ");
+    } else if (link.kind == LINK_MEMBER) {
+        g_string_append(out, heap_role(heap, owner) == ROLE_MAP ? "key of " : "member of ");
+    } else if (link.kind == LINK_KEYED) {
+        g_string_append(out, "weak table value for the key ");
+    } else if (link.kind != LINK_SCOPE) {
+        label_link(view, link, out);
+        g_string_append(out, owner < heap->count ? " of " : "");
+    }
+}
+
 void label_step_up(const View *view, const Step *step, GString *out)
 {
     const Heap *heap = view->state->heap;
-    Link link = heap_link(heap, &step->hop);
-    if (link.kind == LINK_VARIABLE)
-        g_string_append_printf(out, "captured%s%s by ", link.name ? " as " : "", link.name ? link.name : "");
-    else if (link.kind == LINK_EXPORT)
-        g_string_append_printf(out, "exported%s%s by ", link.name ? " as " : "", link.name ? link.name : "");
-    else if (link.kind == LINK_MEMBER)
-        g_string_append(out, heap_role(heap, step->hop.owner) == ROLE_MAP ? "key of " : "member of ");
-    else if (link.kind == LINK_KEYED)
-        g_string_append(out, "weak table value for the key ");
-    else if (link.kind != LINK_SCOPE)
-        label_link(view, link, out), g_string_append(out, step->hop.owner < heap->count ? " of " : "");
+    append_relation(view, heap_link(heap, &step->hop), step->hop.owner, out);
     append_root_detail(heap, step, out);
     if (step->hop.owner < heap->count)
         label_object(view, step->hop.owner, out);
@@ -226,10 +268,9 @@ static void append_origin(const View *view, const Paths *paths, const Step *step
 /* Continues an expression by one hop: a field or [*] where the program could write one, else a new part. */
 static void append_access(const View *view, const Step *step, bool last, GString *out)
 {
-    Role above = heap_role(view->state->heap, step->hop.owner);
     const Heap *heap = view->state->heap;
     Link link = heap_link(heap, &step->hop);
-    Role role = heap_role(heap, step->target);
+    Role above = heap_role(heap, step->hop.owner), role = heap_role(heap, step->target);
     if (step->skipped)
         g_string_append(out, " … ");
     /* A closure is named by a phrase, which a variable's name must not run into. */
@@ -247,9 +288,8 @@ static void append_access(const View *view, const Step *step, bool last, GString
         return;
     if (role == ROLE_FUNCTION)
         append_in_file(view, " › closure", step->target, true, out);
-    else if (role == ROLE_BOUND)
-        label_object(view, step->target, g_string_append(out, " › "));
-    else if (link.kind == LINK_ROOT || (link.kind == LINK_EXPORT && !link.name && role != ROLE_ARRAY))
+    else if (role == ROLE_BOUND || link.kind == LINK_ROOT ||
+             (link.kind == LINK_EXPORT && !link.name && role != ROLE_ARRAY))
         label_object(view, step->target, g_string_append(out, " › "));
 }
 
@@ -269,9 +309,9 @@ void label_holder(const View *view, const Paths *paths, const GArray *route, GSt
         route->len - first > 2)
         g_string_append(out, " › ");
     for (size_t i = first; i < route->len; i++) {
-        if (i - first == NEAR && route->len - i > NEAR / 2) {
+        if (i - first == FIRST_HOPS && route->len - i > LAST_HOPS) {
             g_string_append(out, " … ");
-            i = route->len - NEAR / 2;
+            i = route->len - LAST_HOPS;
         }
         append_access(view, &g_array_index(route, Step, i), i + 1 == route->len, out);
     }

@@ -11,10 +11,16 @@ void label_object(const View *view, Object object, GString *out);
 /* The same, followed by @ID. */
 void label_object_with_id(const View *view, Object object, GString *out);
 
+/* OrderRow × 12 */
+void label_counted(const View *view, ClassId class, uint64_t count, GString *out);
+
 void label_value(const View *view, Value value, GString *out);
 
 /* .name, [3], ["key"]; and in brackets the links that the program has no syntax for. */
 void label_link(const View *view, Link link, GString *out);
+
+/* The same without a leading dot. */
+void label_link_bare(const View *view, Link link, GString *out);
 
 /* A hop from above, `.instance → CheckoutAbility`, and from below, `.instance of {id, alive, instance}`. */
 void label_step_down(const View *view, const Step *step, GString *out);
@@ -38,6 +44,13 @@ MassLabel label_mass(Mass mass);
 
 /* Its part of all that is reachable, rounded down: 91%, <1%. */
 MassLabel label_share(const State *state, Mass mass);
+
+/* Gives a view that has no title one: these words, and then the request's object. */
+void view_title_by_object(View *view, const char *words);
+
+/* A scope has no name and no file, so the function that leads to it stands for it. Any other object stands
+ * for itself. */
+Object object_behind_scopes(const State *state, Object object);
 
 /* Fills in all that a row can say of one object, but for its name if that is already there. */
 void row_set_object(Row *row, const View *view, Object object);

@@ -35,16 +35,6 @@ static void add_selected(LeakGroups *groups, const Findings *findings, Cluster c
         g_array_append_val(groups->clusters, cluster);
 }
 
-static int compare_clusters(const void *left, const void *right)
-{
-    return ORDER(mass_weight(((const Cluster *)right)->mass), mass_weight(((const Cluster *)left)->mass));
-}
-
-static int compare_causes(const void *left, const void *right)
-{
-    return ORDER(mass_weight(((const Cause *)right)->mass), mass_weight(((const Cause *)left)->mass));
-}
-
 static int compare_by_signature(const void *left, const void *right, void *groups)
 {
     const Chain *a = groups_chain(groups, *(const uint32_t *)left),
@@ -76,7 +66,7 @@ static void find_causes(LeakGroups *groups, WhatIf *what_if, const Task *task)
                                       : weigh(what_if, members, 0, members->len);
         g_array_append_val(groups->causes, cause);
     }
-    g_array_sort(groups->causes, compare_causes);
+    sort_heaviest_first(groups->causes, Cause);
 }
 
 LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error)
@@ -93,7 +83,7 @@ LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error)
         g_array_new(false, false, sizeof(uint32_t)),        findings->overview.mass};
     for (size_t i = 0; i < findings->cluster_count && !task_cancelled(task); i++)
         add_selected(groups, findings, findings->clusters[i], selected, what_if);
-    g_array_sort(groups->clusters, compare_clusters);
+    sort_heaviest_first(groups->clusters, Cluster);
     for (uint32_t i = 0; i < groups->clusters->len; i++)
         for (size_t k = 0; k < groups_cluster(groups, i)->chain_count; k++)
             g_array_index(groups->chains, Chain, groups_cluster(groups, i)->first_chain + k).cluster = i;

@@ -190,11 +190,10 @@ static void note_total(View *view)
 static void append_counted(const View *view, size_t position, ClassId class, uint32_t count, GString *list)
 {
     enum { NAMED = 5 };
-    if (position < NAMED) {
-        names_append_title(&view->state->names, class, g_string_append(list, position ? ", " : ""));
-        g_string_append_printf(list, " × %s", figure_count(count).text);
-    }
-    g_string_append(list, position == NAMED ? ", …" : "");
+    if (position < NAMED)
+        label_counted(view, class, count, g_string_append(list, position ? ", " : ""));
+    else if (position == NAMED)
+        g_string_append(list, ", …");
 }
 
 /* What fails --check, which may be too small to be among the rows that are printed. */

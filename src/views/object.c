@@ -42,13 +42,6 @@ static const Field *field_at(const Rows *rows, size_t index)
     return rows_item(rows, Field, wanted - stretch->loaded);
 }
 
-static void append_name(const View *view, Link link, GString *out)
-{
-    label_link(view, link, out);
-    if (out->str[0] == '.')
-        g_string_erase(out, 0, 1);
-}
-
 /* Prototypes are told by the classes above them: CheckoutAbility › Ability. */
 static void append_lineage(const View *view, Object instance, GString *out)
 {
@@ -63,7 +56,7 @@ static void fill_field(const Rows *rows, size_t index, Row *row)
     const View *view = rows->view;
     const Field *field = field_at(rows, index);
     Object holder = ((const Stretch *)rows->context)->object;
-    append_name(view, field->link, row->text[CELL_NAME]);
+    label_link_bare(view, field->link, row->text[CELL_NAME]);
     label_value(view, field->value, row->text[CELL_DETAIL]);
     if (field->link.kind == LINK_PROTOTYPE)
         append_lineage(view, holder, row->text[CELL_DETAIL]);
@@ -124,7 +117,7 @@ static json_t *field_to_json(const View *view, const Field *field)
     const Heap *heap = view->state->heap;
     Value value = field->value;
     g_autoptr(GString) text = g_string_new(NULL);
-    append_name(view, field->link, text);
+    label_link_bare(view, field->link, text);
     json_t *json = json_pack("{so}", "name", json_of_text(text->str));
     g_string_truncate(text, 0);
     if (value.kind == VALUE_OBJECT) {
@@ -136,10 +129,10 @@ static json_t *field_to_json(const View *view, const Field *field)
         json_object_set_new(json, "class", json_of_class(view, heap_class_id(heap, value.object)));
         if (value.weak)
             json_object_set_new(json, "weak", json_true());
-    } else if (value.kind == VALUE_BOOLEAN || value.kind == VALUE_INTEGER) {
-        json_object_set_new(json, "value",
-                            value.kind == VALUE_BOOLEAN ? json_boolean(value.boolean)
-                                                        : json_integer(value.integer));
+    } else if (value.kind == VALUE_BOOLEAN) {
+        json_object_set_new(json, "value", json_boolean(value.boolean));
+    } else if (value.kind == VALUE_INTEGER) {
+        json_object_set_new(json, "value", json_integer(value.integer));
     } else if (value.kind == VALUE_REAL && isfinite(value.real)) {
         json_object_set_new(json, "value", json_real(value.real));
     } else {
@@ -198,9 +191,7 @@ View *object_view(const State *state, const Request *request, Task *task, GError
 {
     (void)task, (void)error;
     View *view = view_new(state, request, NULL, columns);
-    GString *title = g_string_new(NULL);
-    label_object_with_id(view, request->object, title);
-    view->title = g_string_free(title, false);
+    view_title_by_object(view, "");
     view->rows = stretch_rows(view, request->object, 0, count_fields(view, request->object));
     view->to_json = to_json;
     view->empty = "No properties.";

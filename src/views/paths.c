@@ -20,9 +20,7 @@ View *paths_view(const State *state, const Request *request, Task *task, GError 
     (void)error;
     View *view = view_new(state, request, NULL, route_columns);
     view->nested = true;
-    GString *title = g_string_new("Paths to ");
-    label_object_with_id(view, request->object, title);
-    view->title = g_string_free(title, false);
+    view_title_by_object(view, "Paths to ");
     const GPtrArray *routes = view->data = routes_find(state, request, MOST_PATHS, task);
     view->free_data = (GDestroyNotify)g_ptr_array_unref;
     view->rows = table_new(view);

@@ -160,9 +160,7 @@ static void fill_on_route(const Rows *rows, Row *row)
     row->step = *step;
     label_step_up(view, step, row->text[CELL_NAME]);
     row_set_object(row, view, step->hop.owner);
-    Blame blame = blame_route(view->state->paths, view->state->findings->tested, route);
-    if (bitset_has(view->state->paths->leaked, g_array_index(route, Step, blame.leak).target))
-        row_mark_blame(row, blame, held->route_left - 1);
+    row_mark_blame(row, blame_for_leak(view->state, route), held->route_left - 1);
     mark_reference(row, rows);
 }
 
@@ -177,8 +175,7 @@ static void fill_retainer(const Rows *rows, size_t index, Row *row)
     row->step = step_of(rows, retainer);
     if (retainer->count) {
         ClassId class = heap_class_id(view->state->heap, retainer->owner);
-        names_append_title(&view->state->names, class, row->text[CELL_NAME]);
-        g_string_append_printf(row->text[CELL_NAME], " × %s", figure_count(retainer->count).text);
+        label_counted(view, class, retainer->count, row->text[CELL_NAME]);
         row_set_class(row, view, class);
         row->reach = LIKE_HOLDERS;
         row->opens = true;

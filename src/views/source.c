@@ -5,14 +5,14 @@
 #include "views/label.h"
 #include "views/views.h"
 
+enum { PRINTED_CONTEXT = 8, WHOLE_FILE = UINT32_MAX / 4 };
+
 char *source_find(const State *state, const char *root, Object object, uint32_t *line, GError **error)
 {
     const Heap *heap = state->heap;
     if (heap_outline(heap, object).target < heap->count)
         object = heap_outline(heap, object).target;
-    for (size_t hops = 0; hops < 8 && heap_role(heap, object) == ROLE_SCOPE; hops++)
-        object = MIN(paths_parent(state->paths, object), heap->count);
-    Symbol symbol = names_symbol(&state->names, heap_class_id(heap, object));
+    Symbol symbol = names_symbol(&state->names, heap_class_id(heap, object_behind_scopes(state, object)));
     *line = MAX(symbol.line, 1);
     if (root && *symbol.file)
         return source_locate(root, symbol.file, error);
@@ -43,7 +43,7 @@ View *source_view(const State *state, const Request *request, Task *task, GError
     if (!lines)
         return NULL;
     GString *text = g_string_new(NULL);
-    source_append_excerpt(lines, line, request->printing ? 8 : UINT32_MAX / 4, text);
+    source_append_excerpt(lines, line, request->printing ? PRINTED_CONTEXT : WHOLE_FILE, text);
     return document_view(state, request, g_strdup_printf("%s:%u", names_base(path), line),
                          g_string_free(text, false), false);
 }

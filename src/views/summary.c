@@ -48,9 +48,8 @@ static json_t *to_json(const View *view, Excerpt excerpt)
     json_t *limits = json_array(), *details = json_object();
     for (size_t i = 0; i < sentences->len; i++)
         json_array_append_new(limits, json_of_text(sentences->pdata[i]));
-    if (state->uncut->overview.list_note)
-        json_array_append_new(limits,
-                              json_of_text(findings_text(state->uncut, state->uncut->overview.list_note)));
+    if (*dump_list_note(state))
+        json_array_append_new(limits, json_of_text(dump_list_note(state)));
     for (size_t i = 0; i < heap->note_count; i++)
         if (heap->notes[i].label)
             json_object_set_new(details, heap_name(heap, heap->notes[i].label),
@@ -129,8 +128,8 @@ View *summary_view(const State *state, const Request *request, Task *task, GErro
     for (size_t i = 0; i < heap->note_count; i++)
         if (heap->notes[i].label)
             add_line(view, heap_name(heap, heap->notes[i].label), "%s", heap_name(heap, heap->notes[i].text));
-    if (*findings_text(state->uncut, state->uncut->overview.list_note))
-        add_line(view, "Leak list", "%s", findings_text(state->uncut, state->uncut->overview.list_note));
+    if (*dump_list_note(state))
+        add_line(view, "Leak list", "%s", dump_list_note(state));
     if (symbols_have(state->names.symbols, SYMBOLS_SOURCE_MAP)) {
         size_t resolved = state->names.mapped, total = state->names.mappable;
         add_line(view, "Names resolved", "%zu%%: %s of the app's %s%s", resolved * 100 / MAX(total, 1),

@@ -108,6 +108,17 @@ bool view_select(View *view, const Bitset *candidates, Bitset **selected, Task *
     return true;
 }
 
+static int compare_masses(const void *left, const void *right, void *offset)
+{
+    return ORDER(mass_weight(G_STRUCT_MEMBER(Mass, right, GPOINTER_TO_SIZE(offset))),
+                 mass_weight(G_STRUCT_MEMBER(Mass, left, GPOINTER_TO_SIZE(offset))));
+}
+
+void sort_by_mass_at(GArray *items, size_t offset)
+{
+    g_array_sort_with_data(items, compare_masses, GSIZE_TO_POINTER(offset));
+}
+
 Rows *rows_new(const View *view, GArray *items, RowFiller *fill, RowOpener *open)
 {
     Rows *rows = g_new(Rows, 1);

@@ -174,6 +174,10 @@ bool view_needs_objects(const State *state, GError **error);
  * none. */
 bool view_select(View *view, const Bitset *candidates, Bitset **selected, Task *task, GError **error);
 
+/* Sorts structures by their member `mass`. Those of equal weight keep their order. */
+#define sort_heaviest_first(items, type) sort_by_mass_at(items, offsetof(type, mass))
+void sort_by_mass_at(GArray *items, size_t offset);
+
 /* Takes the items over, which may be NULL; if not, there is a row for each. */
 Rows *rows_new(const View *view, GArray *items, RowFiller *fill, RowOpener *open);
 void rows_free(Rows *rows);

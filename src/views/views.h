@@ -31,7 +31,7 @@ View *dumps_view(const State *state, const GPtrArray *inputs, const Request *req
 View *cache_view(const Request *request, const char *folder);
 
 /* A node of a view's breakdown, by name and by weight. */
-void flame_append_name(const View *view, uint32_t number, GString *out);
+void flame_append_name(const View *view, uint32_t share, GString *out);
 uint64_t flame_weight(const View *view, uint32_t share);
 void flame_load_row(const View *view, uint32_t share, Row *row);
 
@@ -42,7 +42,7 @@ bool leaks_all_known(const View *view);
  * belongs to. */
 char *source_find(const State *state, const char *root, Object object, uint32_t *line, GError **error);
 
-/* Numbered lines around one line of a file, safe for a terminal. */
+/* Numbered lines of a file, safe for a terminal: `context` before the line, and twice as many after it. */
 void source_append_excerpt(char **lines, uint32_t line, uint32_t context, GString *out);
 
 #endif
