@@ -89,10 +89,8 @@ static void fill_node(const Rows *rows, size_t index, Row *row)
     row_set(row, CELL_SHALLOW, share->own.bytes);
     row_set(row, CELL_BYTES_CHANGE, share->total.bytes);
     row_set(row, CELL_COUNT_CHANGE, share->total.objects);
-    row_set(
-        row, CELL_SHARE,
-        (uint64_t)(10000.0 *
-                   MIN((double)flame_weight(view, node->share) / (double)MAX(flame_weight(view, 0), 1), 1)));
+    double part = (double)flame_weight(view, node->share) / (double)MAX(flame_weight(view, 0), 1);
+    row_set(row, CELL_SHARE, (uint64_t)(10000.0 * MIN(part, 1)));
     row->opens = share->child_count > 0;
 }
 
@@ -113,7 +111,8 @@ static Blame blame_depths(const State *state, Object leak)
     for (size_t i = 0; i < route->len && i <= steps.leak; i++) {
         ClassId class = heap_class_id(state->heap, g_array_index(route, Step, i).target);
         depths.leak += class != above;
-        depths.first = i == steps.first ? depths.leak : depths.first;
+        if (i == steps.first)
+            depths.first = depths.leak;
         above = class;
     }
     return depths;
@@ -161,10 +160,7 @@ static Rows *node_rows(const View *view, const Node *parent, const Task *task)
     if (exact)
         sort_heaviest_first(nodes, Node);
     Rows *rows = rows_new(view, nodes, fill_node, open_node);
-    int64_t least =
-        (int64_t)(view->request.by_count ? flame_weight(view, 0)
-                                         : mass_weight(breakdown_share(view->breakdown, 0)->total)) /
-        OPEN_FROM_ONE_IN;
+    int64_t least = (int64_t)flame_weight(view, 0) / OPEN_FROM_ONE_IN;
     while (rows->open_first < nodes->len && share->depth < DEEPEST_OPEN &&
            (exact || (int64_t)flame_weight(view, rows_item(rows, Node, rows->open_first)->share) > least))
         rows->open_first++;
@@ -198,7 +194,7 @@ const Tree *view_tree(View *view, TreeKind kind, const Bitset *selected, Task *t
     view->free_data = free_pruned;
     pruned->store = store_new(NULL, NULL);
     pruned->what_if = kind == TREE_BEST_PATHS ? what_if_copy(state->paths) : NULL;
-    return findings_pruned_tree(state->findings, kind, selected, &pruned->tree, pruned->store, task, error)
-               ? &pruned->tree
-               : NULL;
+    if (!findings_pruned_tree(state->findings, kind, selected, &pruned->tree, pruned->store, task, error))
+        return NULL;
+    return &pruned->tree;
 }

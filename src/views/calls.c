@@ -13,7 +13,7 @@ static const Column change_columns[] = {{CELL_BYTES_CHANGE, "Change", "bytes"},
 
 View *call_stacks_view(const State *state, const Request *request, bool icicle, const Task *task)
 {
-    const Heap *baseline = state->earlier->len ? ((const State *)state->earlier->pdata[0])->heap : NULL;
+    const State *baseline = state->earlier->len ? state->earlier->pdata[0] : NULL;
     char *title =
         g_strdup_printf("%s%s, by %s", icicle ? "Flame" : "Calls", request->bottom_up ? ", bottom up" : "",
                         request->by_count ? "count" : "bytes");
@@ -22,10 +22,10 @@ View *call_stacks_view(const State *state, const Request *request, bool icicle, 
     view->empty = baseline ? "Nothing changed." : "The dump has no samples.";
     view_note(view, "Sampled bytes: %s.", heap_name(state->heap, state->heap->facts.calls_are));
     if (baseline)
-        view_note(view, "%s since %s.", icicle ? "Growth" : "Change",
-                  ((const State *)state->earlier->pdata[0])->title);
-    CallOrder order = {request->bottom_up, request->by_count, icicle};
-    return view_show_breakdown(&view, breakdown_of_calls(state->heap, baseline, order), task);
+        view_note(view, "%s since %s.", icicle ? "Growth" : "Change", baseline->title);
+    CallOrder order = {request->bottom_up, request->by_count, .only_growth = icicle};
+    return view_show_breakdown(
+        &view, breakdown_of_calls(state->heap, baseline ? baseline->heap : NULL, order), task);
 }
 
 View *calls_view(const State *state, const Request *request, Task *task, GError **error)

@@ -29,9 +29,10 @@ typedef struct {
 static void free_histogram(void *data)
 {
     Histogram *histogram = data;
-    void *blocks[] = {histogram->members, histogram->group_of, histogram->classes, histogram->groups};
-    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
-        pages_free(blocks[i]);
+    pages_free(histogram->members);
+    pages_free(histogram->group_of);
+    pages_free(histogram->classes);
+    pages_free(histogram->groups);
     g_free(histogram);
 }
 
@@ -130,11 +131,11 @@ static ClassId *group_classes(const View *view, Grouping grouping)
                 continue;
             append_group_name(view, id, g_string_truncate(key, 0));
             const char *extension = grouping == BY_FILE ? strrchr(names_base(key->str), '.') : NULL;
-            g_string_truncate(key, extension ? (size_t)(extension - key->str) : key->len);
-            void *group = GUINT_TO_POINTER(id);
-            if (!g_hash_table_lookup_extended(first, key->str, NULL, &group))
-                g_hash_table_insert(first, g_strdup(key->str), group = GUINT_TO_POINTER(id));
-            group_of[id] = GPOINTER_TO_UINT(group);
+            if (extension)
+                g_string_truncate(key, (size_t)(extension - key->str));
+            if (!g_hash_table_contains(first, key->str))
+                g_hash_table_insert(first, g_strdup(key->str), GUINT_TO_POINTER(id));
+            group_of[id] = GPOINTER_TO_UINT(g_hash_table_lookup(first, key->str));
         }
     }
     return group_of;
@@ -142,7 +143,6 @@ static ClassId *group_classes(const View *view, Grouping grouping)
 
 static bool parse_grouping(const char *name, Grouping *grouping, GError **error)
 {
-
     for (*grouping = BY_CLASS; *grouping <= BY_ORIGIN; ++*grouping)
         if (!name || g_ascii_strcasecmp(name, grouping_names[*grouping]) == 0 ||
             (*grouping == BY_PACKAGE && g_str_equal(name, "module")))
@@ -172,9 +172,9 @@ View *classes_view(const State *state, const Request *request, Task *task, GErro
     view->free_data = free_histogram;
     histogram->grouping = grouping;
     view_retitle(view, CELL_NAME, grouping_names[grouping]);
-    const Tree *tree = view_select(view, NULL, &histogram->members, task, error)
-                           ? findings_tree(state->findings, TREE_DOMINATORS, task, error)
-                           : NULL;
+    if (!view_select(view, NULL, &histogram->members, task, error))
+        return NULL;
+    const Tree *tree = findings_tree(state->findings, TREE_DOMINATORS, task, error);
     if (!tree)
         return NULL;
     if (state->cuts->len)

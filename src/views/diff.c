@@ -96,6 +96,23 @@ static json_t *to_json(const View *view, Excerpt excerpt)
                      leaks);
 }
 
+/* Names the dumps, and those of them whose figures may mislead. */
+static void note_dumps(View *view, const Diff *diff)
+{
+    const State *state = view->state;
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (size_t i = 0; i < state->earlier->len; i++)
+        g_string_append_printf(titles, "%s → ", ((const State *)state->earlier->pdata[i])->title);
+    view_note(view, "%s%s", titles->str, state->title);
+    for (size_t i = 0; i <= state->earlier->len; i++) {
+        const State *each = i < state->earlier->len ? state->earlier->pdata[i] : state;
+        if (!dump_is_complete(each))
+            view_note(view, "%s is incomplete, so it may have held more than is counted.", each->title);
+        else if (state_verdict(each) == VERDICT_UNKNOWN && diff->leaks->len)
+            view_note(view, "%s cannot show its leaks: %s.", each->title, state_why_unknown(each));
+    }
+}
+
 View *diff_view(const State *state, const Request *request, Task *task, GError **error)
 {
     if (state->earlier->len == 0) {
@@ -114,17 +131,7 @@ View *diff_view(const State *state, const Request *request, Task *task, GError *
     view->to_json = to_json;
     view->narrowable = true;
     view->empty = "Nothing changed.";
-    g_autoptr(GString) titles = g_string_new(NULL);
-    for (size_t i = 0; i < state->earlier->len; i++)
-        g_string_append_printf(titles, "%s → ", ((const State *)state->earlier->pdata[i])->title);
-    view_note(view, "%s%s", titles->str, state->title);
-    for (size_t i = 0; i <= state->earlier->len; i++) {
-        const State *each = i < state->earlier->len ? state->earlier->pdata[i] : state;
-        if (!dump_is_complete(each))
-            view_note(view, "%s is incomplete, so it may have held more than is counted.", each->title);
-        else if (state_verdict(each) == VERDICT_UNKNOWN && diff->leaks->len)
-            view_note(view, "%s cannot show its leaks: %s.", each->title, state_why_unknown(each));
-    }
+    note_dumps(view, diff);
     if (!state->fresh) {
         view_note(view, "Ids do not carry over between these dumps, so objects are compared by count alone.");
         view_retitle(view, CELL_COUNT, NULL);

@@ -53,13 +53,50 @@ static uint32_t next_link(const View *view, uint32_t position)
     return link;
 }
 
-static Owner single(const View *view, uint32_t position)
+/* One object, or the list that starts with it. */
+static Owner lone_owner(const View *view, uint32_t position)
 {
     uint32_t length = 1;
     for (uint32_t link = position; !view->request.raw && (link = next_link(view, link));)
         length++;
-    return (Owner){length >= LIST_FROM ? LIST : SINGLE, position, 0, length >= LIST_FROM ? length : 1,
-                   mass_at(view, position)};
+    bool list = length >= LIST_FROM;
+    return (Owner){list ? LIST : SINGLE, position, 0, list ? length : 1, mass_at(view, position)};
+}
+
+/* The siblings from `first` on that have its key. */
+static Owner like_siblings(const View *view, const GArray *siblings, uint32_t first)
+{
+    const Keyed *items = &g_array_index(siblings, Keyed, first);
+    Owner group = {GROUP, items[0].item, first, 0, {0}};
+    uint64_t most = 0;
+    for (; first + group.count < siblings->len && items[group.count].key == items[0].key; group.count++) {
+        Mass mass = mass_at(view, items[group.count].item);
+        mass_add(&group.mass, mass);
+        if (mass_weight(mass) > most) {
+            most = mass_weight(mass);
+            group.position = items[group.count].item;
+        }
+    }
+    return group;
+}
+
+/* Sorts the siblings by class, and gives their Owners, the heaviest first. */
+static GArray *find_owners(const View *view, GArray *siblings)
+{
+    Keyed *items = (Keyed *)(void *)siblings->data;
+    for (size_t i = 0; i < siblings->len; i++)
+        items[i].key = class_at(view, items[i].item);
+    sort_keyed(items, siblings->len);
+    GArray *owners = g_array_new(false, false, sizeof(Owner));
+    for (uint32_t first = 0; first < siblings->len;) {
+        Owner owner = like_siblings(view, siblings, first);
+        if (owner.count < GROUP_FROM)
+            owner = lone_owner(view, items[first].item);
+        g_array_append_val(owners, owner);
+        first += owner.shape == GROUP ? owner.count : 1;
+    }
+    sort_heaviest_first(owners, Owner);
+    return owners;
 }
 
 static void name_single(const View *view, Object object, GString *out)
@@ -107,28 +144,7 @@ static RowOpener open_owner;
 /* Takes over the siblings: Keyed, whose items are positions. The rows keep their depth as their number. */
 static Rows *owner_rows(const View *view, GArray *siblings, size_t depth)
 {
-    Keyed *items = (Keyed *)(void *)siblings->data;
-    for (size_t i = 0; i < siblings->len; i++)
-        items[i].key = class_at(view, items[i].item);
-    sort_keyed(items, siblings->len);
-    GArray *owners = g_array_new(false, false, sizeof(Owner));
-    for (uint32_t first = 0, end = 0; first < siblings->len; first = end) {
-        Owner group = {GROUP, items[first].item, first, 0, {0}};
-        for (uint64_t most = 0; end < siblings->len && items[end].key == items[first].key;
-             end++, group.count++) {
-            Mass mass = mass_at(view, items[end].item);
-            mass_add(&group.mass, mass);
-            if (mass_weight(mass) > most)
-                most = mass_weight(mass), group.position = items[end].item;
-        }
-        if (group.count >= GROUP_FROM)
-            g_array_append_val(owners, group);
-        for (uint32_t i = first; i < end && group.count < GROUP_FROM; i++) {
-            Owner owner = single(view, items[i].item);
-            g_array_append_val(owners, owner);
-        }
-    }
-    sort_heaviest_first(owners, Owner);
+    GArray *owners = find_owners(view, siblings);
     Rows *rows = rows_new(view, owners, fill_owner, open_owner);
     rows->number = depth;
     rows->context = siblings;
@@ -159,46 +175,67 @@ static Rows *child_rows(const View *view, uint32_t position, uint32_t left_out, 
     return owner_rows(view, children, depth);
 }
 
-/* Members of a group, or with `number` set links of a list, each without the links after it. */
 static void fill_member(const Rows *rows, size_t index, Row *row)
 {
-    uint32_t position = rows_item(rows, Keyed, index)->item;
-    set_single(row, rows->view, position);
-    if (rows->number && index + 1 < rows->count) {
-        Mass whole = mass_at(rows->view, position),
-             rest = mass_at(rows->view, rows_item(rows, Keyed, index + 1)->item);
-        row_set_mass(row, rows->view, (Mass){0, whole.bytes - rest.bytes, whole.native - rest.native});
-    }
+    set_single(row, rows->view, rows_item(rows, Keyed, index)->item);
 }
 
 static Rows *open_member(const Rows *rows, size_t index, Task *task)
 {
     (void)task;
-    return child_rows(rows->view, rows_item(rows, Keyed, index)->item,
-                      rows->number && index + 1 < rows->count ? rows_item(rows, Keyed, index + 1)->item : 0,
-                      0);
+    return child_rows(rows->view, rows_item(rows, Keyed, index)->item, 0, 0);
+}
+
+static Rows *member_rows(const View *view, const GArray *siblings, const Owner *group)
+{
+    GArray *members = g_array_set_size(g_array_new(false, false, sizeof(Keyed)), group->count);
+    for (uint32_t i = 0; i < group->count; i++) {
+        uint32_t position = g_array_index(siblings, Keyed, group->first + i).item;
+        g_array_index(members, Keyed, i) = (Keyed){~mass_weight(mass_at(view, position)), position};
+    }
+    sort_keyed((Keyed *)(void *)members->data, members->len);
+    return rows_new(view, members, fill_member, open_member);
+}
+
+/* The position of a list's next link, or 0. Each link is shown without those after it. */
+static uint32_t link_after(const Rows *rows, size_t index)
+{
+    return index + 1 < rows->count ? *rows_item(rows, uint32_t, index + 1) : 0;
+}
+
+static void fill_link(const Rows *rows, size_t index, Row *row)
+{
+    uint32_t position = *rows_item(rows, uint32_t, index), next = link_after(rows, index);
+    set_single(row, rows->view, position);
+    if (next) {
+        Mass whole = mass_at(rows->view, position), rest = mass_at(rows->view, next);
+        row_set_mass(row, rows->view, (Mass){0, whole.bytes - rest.bytes, whole.native - rest.native});
+    }
+}
+
+static Rows *open_link(const Rows *rows, size_t index, Task *task)
+{
+    (void)task;
+    return child_rows(rows->view, *rows_item(rows, uint32_t, index), link_after(rows, index), 0);
+}
+
+static Rows *link_rows(const View *view, const Owner *list)
+{
+    GArray *links = g_array_sized_new(false, false, sizeof(uint32_t), list->count);
+    for (uint32_t link = list->position; links->len < list->count; link = next_link(view, link))
+        g_array_append_val(links, link);
+    return rows_new(view, links, fill_link, open_link);
 }
 
 static Rows *open_owner(const Rows *rows, size_t index, Task *task)
 {
     (void)task;
-    const View *view = rows->view;
     const Owner *owner = rows_item(rows, Owner, index);
-    if (owner->shape == SINGLE)
-        return child_rows(view, owner->position, 0, rows->number + 1);
-    GArray *members = g_array_set_size(g_array_new(false, false, sizeof(Keyed)), owner->count);
-    for (uint32_t i = 0, link = owner->position; i < owner->count; i++) {
-        uint32_t position = owner->shape == LIST
-                                ? link
-                                : g_array_index((const GArray *)rows->context, Keyed, owner->first + i).item;
-        g_array_index(members, Keyed, i) =
-            (Keyed){owner->shape == LIST ? i : ~mass_weight(mass_at(view, position)), position};
-        link = owner->shape == LIST ? next_link(view, link) : link;
-    }
-    sort_keyed((Keyed *)(void *)members->data, members->len);
-    Rows *opened = rows_new(view, members, fill_member, open_member);
-    opened->number = owner->shape == LIST;
-    return opened;
+    if (owner->shape == GROUP)
+        return member_rows(rows->view, rows->context, owner);
+    if (owner->shape == LIST)
+        return link_rows(rows->view, owner);
+    return child_rows(rows->view, owner->position, 0, rows->number + 1);
 }
 
 /* The selected objects in a range that no other selected one dominates. */
@@ -223,9 +260,9 @@ View *dominators_view(const State *state, const Request *request, Task *task, GE
     else
         view_title_by_object(view, "Owned by ");
     auto_pages Bitset *selected = NULL;
-    const Tree *tree = view_needs_objects(state, error) && view_select(view, NULL, &selected, task, error)
-                           ? findings_tree(state->findings, TREE_DOMINATORS, task, error)
-                           : NULL;
+    if (!view_needs_objects(state, error) || !view_select(view, NULL, &selected, task, error))
+        return NULL;
+    const Tree *tree = findings_tree(state->findings, TREE_DOMINATORS, task, error);
     if (!tree)
         return NULL;
     view->data = (void *)tree; /* the findings' own */
@@ -236,8 +273,9 @@ View *dominators_view(const State *state, const Request *request, Task *task, GE
     } else if (selected) {
         view->rows = topmost_rows(view, selected, MAX(position, 1), tree_end(tree, position));
     } else if (position > 0) {
-        view->rows = owner_rows(
-            view, g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, position}, 1), 0);
+        GArray *only =
+            g_array_append_vals(g_array_new(false, false, sizeof(Keyed)), &(Keyed){0, position}, 1);
+        view->rows = owner_rows(view, only, 0);
         view->rows->open_first = 1;
     } else {
         view->rows = child_rows(view, 0, 0, 0);

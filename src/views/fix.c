@@ -126,27 +126,35 @@ static void spare_the_living(const State *state, Bitset *targets)
             bitset_remove(targets, target);
 }
 
-View *fix_view(const State *state, const Request *request, Task *task, GError **error)
+/* The request's object, or what its filter selects, or the leaks. */
+static Bitset *select_targets(const State *state, const Request *request, Task *task, GError **error)
 {
-    if (!view_needs_objects(state, error))
-        return NULL;
-    if (request->object == NO_OBJECT && !request->filter && state_verdict(state) == VERDICT_UNKNOWN) {
+    if (request->object != NO_OBJECT) {
+        Bitset *target = bitset_new(state->heap->count + 1);
+        bitset_add(target, request->object);
+        return target;
+    }
+    if (!request->filter && state_verdict(state) == VERDICT_UNKNOWN) {
         error_set(error, "cannot tell what leaks, since %s: name the objects to free",
                   state_why_unknown(state));
         return NULL;
     }
-    auto_pages Bitset *targets =
-        request->object == NO_OBJECT
-            ? state_select(state, request->filter ? request->filter : "leaked", NULL, task, error)
-            : bitset_new(state->heap->count + 1);
-    if (request->object != NO_OBJECT)
-        bitset_add(targets, request->object);
-    else if (targets)
+    Bitset *targets = state_select(state, request->filter ? request->filter : "leaked", NULL, task, error);
+    if (targets)
         spare_the_living(state, targets);
+    return targets;
+}
+
+View *fix_view(const State *state, const Request *request, Task *task, GError **error)
+{
+    if (!view_needs_objects(state, error))
+        return NULL;
+    auto_pages Bitset *targets = select_targets(state, request, task, error);
     Fix *fix = targets ? fix_find(state->findings, &state->names, targets, task, error) : NULL;
-    View *view = fix ? view_of_fix(state, request, "Fix", fix) : NULL;
-    if (view)
-        describe_fix(view, fix);
+    if (!fix)
+        return NULL;
+    View *view = view_of_fix(state, request, "Fix", fix);
+    describe_fix(view, fix);
     return view;
 }
 
@@ -165,8 +173,9 @@ static void find_survivors(const WhatIf *what_if, Checkpoint before, const Cut *
         if (bitset_has(what_if->paths.leaked, object))
             count_if_alive(what_if, object, fix);
     }
-    size_t targets = fix->stuck ? 0 : cut->refs->len;
-    for (size_t i = 0; i < targets; i++)
+    if (fix->stuck)
+        return;
+    for (size_t i = 0; i < cut->refs->len; i++)
         count_if_alive(what_if, heap_target(what_if->paths.graph->heap, g_array_index(cut->refs, RefId, i)),
                        fix);
 }
@@ -179,8 +188,9 @@ View *cut_view(const State *state, const Request *request, const GPtrArray *cuts
         cut_apply(cuts->pdata[i], what_if);
     Cut *cut = cuts->pdata[cuts->len - 1];
     Checkpoint before = what_if_checkpoint(what_if);
+    cut->freed = cut_apply(cut, what_if);
     Fix *fix = g_new(Fix, 1);
-    *fix = (Fix){.cuts = cuts_new(), .freed = cut->freed = cut_apply(cut, what_if)};
+    *fix = (Fix){.cuts = cuts_new(), .freed = cut->freed};
     g_ptr_array_add(fix->cuts, cut_ref(cut));
     find_survivors(what_if, before, cut, fix);
     View *view = view_of_fix(state, request, "Cut", fix);

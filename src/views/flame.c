@@ -27,10 +27,9 @@ View *flame_view(const State *state, const Request *request, Task *task, GError 
         selected && !by_paths ? tree_beneath(state->heap, state->graph->dominator, selected) : NULL;
     const Tree *tree = view_tree(view, by_paths ? TREE_SHORTEST_PATHS : TREE_DOMINATORS,
                                  owned ? owned : selected, task, error);
+    if (!tree)
+        return NULL;
     view->icicle = true;
-    return view_show_breakdown(
-        &view,
-        tree ? breakdown_of_tree(state->paths, tree, by_paths ? MERGE_BY_PLACE : MERGE_BY_CLASS, task, error)
-             : NULL,
-        task);
+    Merging merging = by_paths ? MERGE_BY_PLACE : MERGE_BY_CLASS;
+    return view_show_breakdown(&view, breakdown_of_tree(state->paths, tree, merging, task, error), task);
 }

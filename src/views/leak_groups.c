@@ -45,26 +45,32 @@ static int compare_by_signature(const void *left, const void *right, void *group
                                               : ORDER(a->cluster, b->cluster);
 }
 
+/* The chains from `first` on that have its signature. */
+static Cause cause_from(const LeakGroups *groups, uint32_t first, WhatIf *what_if)
+{
+    Cause cause = {.first = first};
+    const Chain *head = groups_cause_chain(groups, &cause, 0);
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Object));
+    for (; first + cause.count < groups->chains->len; cause.count++) {
+        const Chain *chain = groups_cause_chain(groups, &cause, cause.count);
+        if (chain->signature != head->signature)
+            break;
+        g_array_append_vals(members, &g_array_index(groups->members, Object, chain->first), chain->count);
+    }
+    cause.leaks = members->len;
+    cause.mass = cause.count == 1 ? head->mass : weigh(what_if, members, 0, members->len);
+    return cause;
+}
+
 static void find_causes(LeakGroups *groups, WhatIf *what_if, const Task *task)
 {
-    g_autoptr(GArray) members = g_array_new(false, false, sizeof(Object));
     for (uint32_t i = 0; i < groups->chains->len; i++)
         g_array_append_val(groups->cause_chains, i);
     g_array_sort_with_data(groups->cause_chains, compare_by_signature, groups);
-    for (Cause cause = {0}; cause.first < groups->chains->len && !task_cancelled(task);
-         cause = (Cause){.first = cause.first + cause.count}) {
-        TextId signature = groups_cause_chain(groups, &cause, 0)->signature;
-        g_array_set_size(members, 0);
-        for (; cause.first + cause.count < groups->chains->len &&
-               groups_cause_chain(groups, &cause, cause.count)->signature == signature;
-             cause.count++) {
-            const Chain *chain = groups_cause_chain(groups, &cause, cause.count);
-            g_array_append_vals(members, &g_array_index(groups->members, Object, chain->first), chain->count);
-        }
-        cause.leaks = members->len;
-        cause.mass = cause.count == 1 ? groups_cause_chain(groups, &cause, 0)->mass
-                                      : weigh(what_if, members, 0, members->len);
+    for (uint32_t first = 0; first < groups->chains->len && !task_cancelled(task);) {
+        Cause cause = cause_from(groups, first, what_if);
         g_array_append_val(groups->causes, cause);
+        first += cause.count;
     }
     sort_heaviest_first(groups->causes, Cause);
 }
@@ -77,10 +83,12 @@ LeakGroups *leak_groups_new(View *view, bool causes, Task *task, GError **error)
         return NULL;
     g_autoptr(WhatIf) what_if = selected || causes ? what_if_copy(&findings->paths) : NULL;
     LeakGroups *groups = g_new(LeakGroups, 1);
-    *groups = (LeakGroups){
-        g_array_new(false, false, sizeof(Cluster)),         g_array_new(false, false, sizeof(Chain)),
-        g_array_sized_new(false, false, sizeof(Object), 1), g_array_new(false, false, sizeof(Cause)),
-        g_array_new(false, false, sizeof(uint32_t)),        findings->overview.mass};
+    *groups = (LeakGroups){.clusters = g_array_new(false, false, sizeof(Cluster)),
+                           .chains = g_array_new(false, false, sizeof(Chain)),
+                           .members = g_array_sized_new(false, false, sizeof(Object), 1),
+                           .causes = g_array_new(false, false, sizeof(Cause)),
+                           .cause_chains = g_array_new(false, false, sizeof(uint32_t)),
+                           .mass = findings->overview.mass};
     for (size_t i = 0; i < findings->cluster_count && !task_cancelled(task); i++)
         add_selected(groups, findings, findings->clusters[i], selected, what_if);
     sort_heaviest_first(groups->clusters, Cluster);
@@ -101,10 +109,11 @@ void leak_groups_free(void *data)
     for (size_t i = 0; i < groups->chains->len; i++)
         g_clear_pointer(&groups->routes[i], g_array_unref);
     g_free(groups->routes);
-    GArray *arrays[] = {groups->clusters, groups->chains, groups->members, groups->causes,
-                        groups->cause_chains};
-    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
+    g_array_unref(groups->clusters);
+    g_array_unref(groups->chains);
+    g_array_unref(groups->members);
+    g_array_unref(groups->causes);
+    g_array_unref(groups->cause_chains);
     g_free(groups);
 }
 

@@ -33,6 +33,11 @@ static inline const Chain *groups_chain(const LeakGroups *groups, size_t index)
     return &g_array_index(groups->chains, Chain, index);
 }
 
+static inline const Cause *groups_cause(const LeakGroups *groups, size_t index)
+{
+    return &g_array_index(groups->causes, Cause, index);
+}
+
 static inline const Chain *groups_cause_chain(const LeakGroups *groups, const Cause *cause, size_t index)
 {
     return groups_chain(groups, g_array_index(groups->cause_chains, uint32_t, cause->first + index));

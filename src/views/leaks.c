@@ -102,7 +102,8 @@ static void fill_cluster(const Rows *rows, size_t index, Row *row)
         g_string_append_printf(row->text[CELL_DETAIL], " · %s", findings_text(findings, cluster->message));
     row->opens = !view->request.printing || view->request.routes || cluster->chain_count > 1;
     for (size_t i = 1; i < cluster->chain_count; i++)
-        row->tone = chain_is_known(view, chain + i) ? row->tone : TONE_PLAIN;
+        if (!chain_is_known(view, chain + i))
+            row->tone = TONE_PLAIN;
 }
 
 static Rows *open_cluster(const Rows *rows, size_t index, Task *task)
@@ -138,15 +139,10 @@ static Rows *open_victim(const Rows *rows, size_t index, Task *task)
     return member_rows(rows->view, groups_cause_chain(rows->view->data, rows->context, index));
 }
 
-static const Cause *cause_at(const View *view, size_t index)
-{
-    return &g_array_index(((const LeakGroups *)view->data)->causes, Cause, index);
-}
-
 static void fill_cause(const Rows *rows, size_t index, Row *row)
 {
     const View *view = rows->view;
-    const Cause *cause = cause_at(view, index);
+    const Cause *cause = groups_cause(view->data, index);
     const Chain *chain = groups_cause_chain(view->data, cause, 0);
     describe_group(row, view, chain, cause->leaks, cause->mass);
     append_holder(view, chain, row, CELL_NAME);
@@ -160,8 +156,8 @@ static Rows *open_cause(const Rows *rows, size_t index, Task *task)
 {
     (void)task;
     Rows *victims = rows_new(rows->view, NULL, fill_victim, open_victim);
-    victims->context = cause_at(rows->view, index);
-    victims->count = cause_at(rows->view, index)->count;
+    victims->context = groups_cause(rows->view->data, index);
+    victims->count = groups_cause(rows->view->data, index)->count;
     victims->open_first = rows->view->request.routes ? victims->count : 0;
     return victims;
 }

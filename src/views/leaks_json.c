@@ -80,11 +80,40 @@ static json_t *cause_to_json(const View *view, const Cause *cause)
     return json;
 }
 
+static json_t *flagged_to_json(const View *view)
+{
+    const Findings *findings = view->state->findings;
+    json_t *list = json_array();
+    for (size_t i = 0; i < findings->flagged_count; i++) {
+        const Flagged *flagged = &findings->flagged[i];
+        json_array_append_new(list, json_pack("{so si}", "class", json_of_class(view, flagged->class),
+                                              "count", (int)flagged->count));
+    }
+    return list;
+}
+
+static json_t *clusters_to_json(const View *view, Excerpt excerpt)
+{
+    const LeakGroups *groups = view->data;
+    json_t *list = json_array();
+    for (size_t i = 0; i < MIN(groups->clusters->len, excerpt.limit); i++)
+        json_array_append_new(list, cluster_to_json(view, groups_cluster(groups, excerpt_row(excerpt, i))));
+    return list;
+}
+
+static json_t *causes_to_json(const View *view, Excerpt excerpt)
+{
+    const LeakGroups *groups = view->data;
+    json_t *list = json_array();
+    for (size_t i = 0; i < MIN(groups->causes->len, excerpt.limit); i++)
+        json_array_append_new(list, cause_to_json(view, groups_cause(groups, excerpt_row(excerpt, i))));
+    return list;
+}
+
 json_t *leaks_to_json(const View *view, Excerpt excerpt)
 {
     static const char *const verdicts[] = {"clean", "leaks", "unknown"};
     const State *state = view->state;
-    const Findings *findings = state->findings;
     const LeakGroups *groups = view->data;
     json_t *json = json_pack("{ss sI}", "verdict", verdicts[state_verdict(state)], "leaked_objects",
                              (json_int_t)groups->members->len);
@@ -92,24 +121,11 @@ json_t *leaks_to_json(const View *view, Excerpt excerpt)
     json_object_set_new(json, "complete", json_boolean(dump_is_complete(state)));
     if (state_verdict(state) == VERDICT_UNKNOWN)
         json_object_set_new(json, "reason", json_string(state_why_unknown(state)));
-    json_t *flagged = json_array(), *clusters = json_array(), *causes = json_array();
-    for (size_t i = 0; i < findings->flagged_count; i++)
-        json_array_append_new(flagged,
-                              json_pack("{so si}", "class", json_of_class(view, findings->flagged[i].class),
-                                        "count", (int)findings->flagged[i].count));
+    json_object_set_new(json, "flagged", flagged_to_json(view));
     /* The limit and the order are of the view's rows: by cause, every cluster is still there. */
     bool by_cause = g_strcmp0(view->request.group, "cause") == 0;
-    Excerpt of_clusters = by_cause ? EVERY_ROW : excerpt;
-    for (size_t i = 0; i < MIN(groups->clusters->len, of_clusters.limit); i++)
-        json_array_append_new(clusters,
-                              cluster_to_json(view, groups_cluster(groups, excerpt_row(of_clusters, i))));
-    for (size_t i = 0; i < MIN(groups->causes->len, excerpt.limit); i++)
-        json_array_append_new(
-            causes, cause_to_json(view, &g_array_index(groups->causes, Cause, excerpt_row(excerpt, i))));
-    json_object_set_new(json, "flagged", flagged);
-    json_object_set_new(json, "clusters", clusters);
+    json_object_set_new(json, "clusters", clusters_to_json(view, by_cause ? EVERY_ROW : excerpt));
     if (by_cause)
-        json_object_set(json, "causes", causes);
-    json_decref(causes);
+        json_object_set_new(json, "causes", causes_to_json(view, excerpt));
     return json;
 }

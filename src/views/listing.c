@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { DEEPEST_INDENT = 24 };
+enum { DEEPEST_INDENT = 24, ROWS_BETWEEN_CHECKS = 1024 };
 
 static void branch_free(void *item)
 {
@@ -33,6 +33,8 @@ static int compare_texts(const void *left, const void *right)
     return order ? order : ORDER(((const Keyed *)left)->item, ((const Keyed *)right)->item);
 }
 
+/* For text, the address of a copy. Signed numbers get keys that put the largest first, and empty cells last.
+ */
 static uint64_t sort_key(const Row *row, Cell cell, GStringChunk *texts)
 {
     if (cell == CELL_ID)
@@ -52,8 +54,11 @@ static uint32_t *sorted_order(const Listing *listing, const Rows *rows, Task *ta
     auto_pages Keyed *keys = pages_new(Keyed, rows->count);
     task_begin(task, "Sorting", rows->count);
     for (uint32_t i = 0; i < rows->count; i++) {
-        if (i % 1024 == 0 && (task_advance(task, 1024), task_cancelled(task)))
-            return NULL;
+        if (i % ROWS_BETWEEN_CHECKS == 0) {
+            task_advance(task, ROWS_BETWEEN_CHECKS);
+            if (task_cancelled(task))
+                return NULL;
+        }
         row_load(&row, rows, i);
         keys[i] = (Keyed){sort_key(&row, cell, texts), i};
     }
@@ -102,9 +107,10 @@ static Branch *open_by_default(const Listing *listing, Branch *top, Task *task)
                          ? branch->rows->count
                          : MIN(branch->rows->open_first, branch->rows->count);
         for (Position at = {branch, 0}; at.index < end && !task_cancelled(task); at.index++) {
-            Branch *child = row_index(at) < branch->rows->open_first && (position_load(at, &row), row.opens)
-                                ? open_one(listing, at, task)
-                                : NULL;
+            if (row_index(at) >= branch->rows->open_first)
+                continue;
+            position_load(at, &row);
+            Branch *child = row.opens ? open_one(listing, at, task) : NULL;
             if (child) {
                 listing_attach(child);
                 g_ptr_array_add(waiting, child);
@@ -229,11 +235,12 @@ Position position_previous(Position position)
 void position_append_name(Position position, const Row *row, bool marks, bool ascii, GString *out)
 {
     unsigned depth = position.branch->depth;
+    int indent = marks ? 1 : 2;
     /* Past a depth the indentation would leave no room, so a number stands for it. */
     if (depth > DEEPEST_INDENT)
-        g_string_append_printf(out, "%*u ", DEEPEST_INDENT * (marks ? 1 : 2) - 1, depth);
+        g_string_append_printf(out, "%*u ", DEEPEST_INDENT * indent - 1, depth);
     else
-        g_string_append_printf(out, "%*s", (int)depth * (marks ? 1 : 2), "");
+        g_string_append_printf(out, "%*s", (int)depth * indent, "");
     if (marks)
         text_append_safe(out, !row->opens ? "  " : position_opened(position) ? "▾ " : "▸ ", ascii);
     row_append_cell(row, CELL_NAME, ascii, out);

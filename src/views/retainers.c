@@ -6,7 +6,7 @@
 
 enum { GROUP_FROM = 6, MOST_OWNERS = 16 };
 
-/* One reference, or all those from one class of owner. */
+/* One reference, or all those from one class of owner. With no holder, the step of the route. */
 typedef struct {
     Object holder, owner;
     uint32_t repeat; /* how many references from this holder come before it */
@@ -91,6 +91,13 @@ static void count_retainer(void *context, Retainer retainer, Ref ref)
     gathering->counts[heap_class_id(gathering->view->state->heap, retainer.owner)]++;
 }
 
+/* Weak references come last, and poor ones before them. Within each sort, the best path comes first. */
+static uint64_t rank_of(const State *state, Object holder, Ref ref)
+{
+    uint64_t weak = !ref_keeps_alive(ref), poor = (ref & REF_POOR) != 0;
+    return weak << 33 | poor << 32 | paths_cost(state->paths, holder);
+}
+
 static void gather_retainer(void *context, Retainer retainer, Ref ref)
 {
     Gathering *gathering = context;
@@ -107,8 +114,7 @@ static void gather_retainer(void *context, Retainer retainer, Ref ref)
         gathering->on_route = NULL;
         return;
     }
-    retainer.rank = (uint64_t)!ref_keeps_alive(ref) << 33 | (uint64_t)((ref & REF_POOR) != 0) << 32 |
-                    paths_cost(state->paths, retainer.holder);
+    retainer.rank = rank_of(state, retainer.holder, ref);
     g_array_append_val(gathering->retainers, retainer);
 }
 

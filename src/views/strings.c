@@ -19,12 +19,13 @@ static void hash_strings(void *context, size_t begin, size_t end)
     enum { LONGEST = 1 << 20 };
     const Hashing *job = context;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (Keyed *string = job->strings + begin; string < job->strings + end; string++)
-        if (heap_text(job->heap, string->item, LONGEST, g_string_truncate(text, 0)) && text->len < LONGEST)
-            string->key =
-                XXH3_64bits_withSeed(text->str, text->len,
-                                     text->len < 1024 ? (uint64_t)heap_outline(job->heap, string->item).length
-                                                      : heap_shallow(job->heap, string->item));
+    for (Keyed *string = job->strings + begin; string < job->strings + end; string++) {
+        if (!heap_text(job->heap, string->item, LONGEST, g_string_truncate(text, 0)) || text->len >= LONGEST)
+            continue;
+        uint64_t length = text->len < 1024 ? (uint64_t)heap_outline(job->heap, string->item).length
+                                           : heap_shallow(job->heap, string->item);
+        string->key = XXH3_64bits_withSeed(text->str, text->len, length);
+    }
 }
 
 static void fill_duplicate(const Rows *rows, size_t index, Row *row)
@@ -73,10 +74,12 @@ View *strings_view(const State *state, const Request *request, Task *task, GErro
     const Heap *heap = state->heap;
     g_autoptr(View) view = headed_view(state, request, "Duplicate strings", columns);
     auto_pages Bitset *selected = NULL;
-    if (!view_needs_objects(state, error) || !view_select(view, NULL, &selected, task, error) ||
-        !(heap_has(heap, HAS_TEXT) ||
-          failure(error, "%s does not hold the contents of strings", state->title)))
+    if (!view_needs_objects(state, error) || !view_select(view, NULL, &selected, task, error))
         return NULL;
+    if (!heap_has(heap, HAS_TEXT)) {
+        error_set(error, "%s does not hold the contents of strings", state->title);
+        return NULL;
+    }
     GArray *strings = view->data;
     for (Object object = 0; object < heap->count; object++)
         if (heap_role(heap, object) == ROLE_STRING && graph_reachable(state->graph, object) &&

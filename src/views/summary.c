@@ -73,6 +73,31 @@ static json_t *to_json(const View *view, Excerpt excerpt)
     return json;
 }
 
+static void add_roots_line(View *view)
+{
+    json_auto_t *roots = count_roots(view->state->heap);
+    json_t *count;
+    const char *kind;
+    GString *text = add_line(view, "Roots", "%s", "")->text[CELL_DETAIL];
+    json_object_foreach(roots, kind, count)
+        g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
+                               figure_count((uint64_t)json_integer_value(count)).text, kind);
+}
+
+static void add_leaks_line(View *view)
+{
+    const State *state = view->state;
+    if (state_verdict(state) == VERDICT_UNKNOWN)
+        add_line(view, "Leaks", "cannot tell: %s", state_why_unknown(state));
+    else if (state_verdict(state) == VERDICT_CLEAN)
+        add_line(view, "Leaks", "none");
+    else
+        add_line(view, "Leaks", "%s object%s, keeping %s alive",
+                 figure_count(state->findings->member_count).text, plural(state->findings->member_count),
+                 label_mass(state->findings->overview.mass).text)
+            ->tone = TONE_LEAK;
+}
+
 static void add_heap_lines(View *view)
 {
     const State *state = view->state;
@@ -84,27 +109,26 @@ static void add_heap_lines(View *view)
     add_line(view, "References", "%s strong, %s weak",
              figure_count(facts->references - facts->weak_references).text,
              figure_count(facts->weak_references).text);
-    json_auto_t *roots = count_roots(state->heap);
-    json_t *count;
-    const char *kind;
-    GString *text = add_line(view, "Roots", "%s", "")->text[CELL_DETAIL];
-    json_object_foreach(roots, kind, count)
-        g_string_append_printf(text, "%s%s %s", text->len ? ", " : "",
-                               figure_count((uint64_t)json_integer_value(count)).text, kind);
-    if (state_verdict(state) == VERDICT_UNKNOWN)
-        add_line(view, "Leaks", "cannot tell: %s", state_why_unknown(state));
-    else if (state_verdict(state) == VERDICT_CLEAN)
-        add_line(view, "Leaks", "none");
-    else
-        add_line(view, "Leaks", "%s object%s, keeping %s alive",
-                 figure_count(state->findings->member_count).text, plural(state->findings->member_count),
-                 label_mass(state->findings->overview.mass).text)
-            ->tone = TONE_LEAK;
+    add_roots_line(view);
+    add_leaks_line(view);
     if (state->findings->overview.largest_other < state->heap->count) {
         Row *row = add_line(view, state->findings->member_count ? "Largest other holder" : "Largest holder",
                             "%s", "");
         label_largest_other(view, row->text[CELL_DETAIL]);
         row->object = state->findings->overview.largest_other;
+    }
+}
+
+static void add_limit_lines(View *view)
+{
+    g_autoptr(GPtrArray) limits = dump_limits(view->state, false);
+    for (size_t i = 0; i < limits->len; i++) {
+        g_autoptr(GString) safe = g_string_new(NULL);
+        text_append_safe(safe, limits->pdata[i], false);
+        g_autoptr(GPtrArray) lines =
+            text_wrap(safe->str, view->request.printing ? SIZE_MAX : FITS_ANY_SCREEN);
+        for (size_t k = 0; k < lines->len; k++)
+            add_line(view, i || k ? "" : "Limits", "%s%s", k ? "  " : "", (const char *)lines->pdata[k]);
     }
 }
 
@@ -136,13 +160,6 @@ View *summary_view(const State *state, const Request *request, Task *task, GErro
                  figure_count(resolved).text, figure_count(total).text,
                  resolved * 2 < total ? ". Is this the source map of another build?" : "");
     }
-    g_autoptr(GPtrArray) limits = dump_limits(state, false);
-    for (size_t i = 0; i < limits->len; i++) {
-        g_autoptr(GString) safe = g_string_new(NULL);
-        text_append_safe(safe, limits->pdata[i], false);
-        g_autoptr(GPtrArray) lines = text_wrap(safe->str, request->printing ? SIZE_MAX : FITS_ANY_SCREEN);
-        for (size_t k = 0; k < lines->len; k++)
-            add_line(view, i || k ? "" : "Limits", "%s%s", k ? "  " : "", (const char *)lines->pdata[k]);
-    }
+    add_limit_lines(view);
     return view;
 }

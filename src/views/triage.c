@@ -22,8 +22,8 @@ static json_int_t integer_of(const json_t *object, const char *key)
 
 static const char *text_of(const json_t *object, const char *key)
 {
-    return json_is_string(json_object_get(object, key)) ? json_string_value(json_object_get(object, key))
-                                                        : "";
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
 }
 
 static void add_to(json_t *object, const char *key, json_int_t amount)
