@@ -68,8 +68,12 @@ static char *read_delimited(Parser *parser)
             parser->at = at + 1;
             return g_string_free(g_steal_pointer(&text), false);
         }
-        if (*at == '\\' && (at[1] == delimiter || at[1] == '\\') && (*++at == '\\' && delimiter == '/'))
-            g_string_append_c(text, '\\');
+        if (*at == '\\' && (at[1] == delimiter || at[1] == '\\')) {
+            at++;
+            /* A regular expression undoes its own double backslashes. */
+            if (*at == '\\' && delimiter == '/')
+                g_string_append_c(text, '\\');
+        }
         g_string_append_c(text, *at);
     }
     mistake(parser, "this %c is never closed", delimiter);
@@ -96,6 +100,7 @@ static bool read_pattern(Parser *parser, Filter *filter)
     filter->comparison = MATCHES;
     filter->text = regular ? read_delimited(parser) : read_name(parser, true, "a name or a /pattern/");
     filter->pattern = filter->text ? pattern_new(filter->text, regular, parser->error) : NULL;
+    /* The error's code is its column, which so far counts from the start of the pattern. */
     if (filter->text && !filter->pattern && parser->error)
         (*parser->error)->code += (int)start;
     return filter->pattern != NULL;
@@ -228,9 +233,17 @@ static bool read_parenthesised(Parser *parser, Filter *filter)
            (accept(parser, ")") || unexpected(parser, "')'"));
 }
 
+/* Whether 'and', 'or' or the end of the text comes next. Reads nothing. */
+static bool between_tests(Parser ahead)
+{
+    return !peek(&ahead) || accept_word(&ahead, "and") || accept_word(&ahead, "or");
+}
+
 /* A word that is not the language's is part of a class's name, unless what follows shows it to be a slip. */
 static bool read_class_part(Parser *parser, Filter *filter)
 {
+    if (between_tests(*parser))
+        return mistake(parser, "expected a test, such as a class's name");
     const char *start = parser->at;
     filter->test = TEST_CLASS;
     if (!read_pattern(parser, filter))
@@ -238,8 +251,7 @@ static bool read_class_part(Parser *parser, Filter *filter)
     Parser ahead = *parser;
     Comparison comparison;
     bool compared = accept_comparison(&ahead, &comparison);
-    bool ends = !compared && (!peek(&ahead) || *ahead.at == ')' || accept_word(&ahead, "and") ||
-                              accept_word(&ahead, "or"));
+    bool ends = !compared && (between_tests(ahead) || peek(&ahead) == ')');
     const char *nearest = ends || !g_ascii_isalpha(*start) ? NULL : text_nearest(filter->text, filter_words);
     if (!compared && !nearest)
         return true;
@@ -265,32 +277,60 @@ static bool read_attribute(Parser *parser, Filter *filter)
 
 static Filter *parse_test(Parser *parser);
 
+/* Tells a test by how it starts, and moves past its word if it has one. False for a part of a class's name.
+ */
+static bool accept_test(Parser *parser, Test *test)
+{
+    static const struct {
+        const char *word;
+        Test test;
+    } others[] = {{"not", TEST_NOT},
+                  {"through", TEST_THROUGH},
+                  {"dominated-by", TEST_DOMINATED_BY},
+                  {"has", TEST_HAS},
+                  {"is", TEST_IS}};
+    for (*test = TEST_CLASS; *test <= TEST_NEW; ++*test)
+        if (accept_word(parser, filter_words[*test - TEST_CLASS]))
+            return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        *test = others[i].test;
+        if (accept_word(parser, others[i].word))
+            return true;
+    }
+    if (accept(parser, "@"))
+        *test = TEST_PREDICATE;
+    else if (*parser->at == '(')
+        *test = TEST_AND;
+    else if (*parser->at == '.')
+        *test = TEST_PROPERTY;
+    else
+        return false;
+    return true;
+}
+
 static bool read_test(Parser *parser, Filter *filter)
 {
-    for (Test test = TEST_CLASS; test <= TEST_NEW; test++)
-        if (accept_word(parser, filter_words[test - TEST_CLASS]))
-            return filter->test = test, read_attribute(parser, filter);
-    if (accept_word(parser, "not"))
-        return filter->test = TEST_NOT, add_part(filter, parse_test(parser));
-    if (accept_word(parser, "through"))
-        return filter->test = TEST_THROUGH, read_parenthesised(parser, filter);
-    if (accept_word(parser, "dominated-by"))
-        return filter->test = TEST_DOMINATED_BY, read_id(parser, filter);
-    if (accept_word(parser, "has"))
-        return filter->test = TEST_HAS, read_path(parser, filter);
-    if (accept_word(parser, "is") || accept(parser, "@")) {
-        filter->test = parser->at[-1] == '@' ? TEST_PREDICATE : TEST_IS;
+    if (!accept_test(parser, &filter->test))
+        return read_class_part(parser, filter);
+    switch (filter->test) {
+    case TEST_NOT:
+        return add_part(filter, parse_test(parser));
+    case TEST_AND:
+    case TEST_THROUGH:
+        return read_parenthesised(parser, filter);
+    case TEST_DOMINATED_BY:
+        return read_id(parser, filter);
+    case TEST_HAS:
+        return read_path(parser, filter);
+    case TEST_PROPERTY:
+        return read_path(parser, filter) && read_attribute(parser, filter);
+    case TEST_IS:
+    case TEST_PREDICATE:
         peek(parser);
         return (filter->text = read_name(parser, true, "a name")) != NULL;
+    default:
+        return read_attribute(parser, filter);
     }
-    if (*parser->at == '(')
-        return filter->test = TEST_AND, read_parenthesised(parser, filter);
-    if (*parser->at == '.')
-        return filter->test = TEST_PROPERTY, read_path(parser, filter) && read_attribute(parser, filter);
-    Parser ahead = *parser;
-    if (!*parser->at || accept_word(&ahead, "and") || accept_word(&ahead, "or"))
-        return mistake(parser, "expected a test, such as a class's name");
-    return read_class_part(parser, filter);
 }
 
 static Filter *new_filter(Parser *parser, Test test)

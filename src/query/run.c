@@ -189,6 +189,12 @@ static void clear(const Run *run, Bitset *set)
     memset(set, 0, bitset_words(run->heap->count) * sizeof *set);
 }
 
+static void sieve_set(const Run *run, const Filter *filter, const Bitset *classes, Bitset *set)
+{
+    task_for(run->task, run->heap->count, GRAIN, sieve_range,
+             &(Sieve){run->scope, filter, classes, set, run->task});
+}
+
 static void sieve_by_class(const Run *run, const Filter *filter, Bitset *set)
 {
     auto_pages Bitset *classes = bitset_new(run->heap->class_count);
@@ -202,8 +208,7 @@ static void sieve_by_class(const Run *run, const Filter *filter, Bitset *set)
     if (bitset_count(classes, run->heap->class_count) == 0)
         clear(run, set);
     else
-        task_for(run->task, run->heap->count, GRAIN, sieve_range,
-                 &(Sieve){run->scope, filter, classes, set, run->task});
+        sieve_set(run, filter, classes, set);
 }
 
 static Bitset *copy(const Run *run, const Bitset *set)
@@ -251,16 +256,16 @@ static bool narrow_by_tree(const Run *run, const Filter *filter, Bitset *set)
     const Object *parent = run->scope->path_parent;
     if (filter->test == TEST_DOMINATED_BY) {
         Object object = heap_find_id(run->heap, filter->id, run->task);
-        if (object == NO_OBJECT && task_check(run->task, run->error))
-            error_set_at(run->error, filter->column, "no object has this id");
-        if (object == NO_OBJECT)
+        if (object == NO_OBJECT) {
+            if (task_check(run->task, run->error))
+                error_set_at(run->error, filter->column, "no object has this id");
             return false;
+        }
         clear(run, seeds);
         bitset_add(seeds, object);
         parent = run->scope->graph->dominator;
     } else if (filter->test == TEST_ROOT) {
-        task_for(run->task, run->heap->count, GRAIN, sieve_range,
-                 &(Sieve){run->scope, filter, NULL, seeds, run->task});
+        sieve_set(run, filter, NULL, seeds);
     } else if (!narrow(run, filter->parts->pdata[0], seeds)) {
         return false;
     }
@@ -315,7 +320,8 @@ static bool narrow(const Run *run, const Filter *filter, Bitset *set)
         keep_common(run, set, filter->test == TEST_NEW ? run->scope->fresh : run->scope->leaked);
         break;
     case TEST_PREDICATE:
-        keep_common(run, set, other = run_predicate(run->heap, filter->text, false));
+        other = run_predicate(run->heap, filter->text, false);
+        keep_common(run, set, other);
         break;
     case TEST_IS:
     case TEST_CLASS:
@@ -323,8 +329,7 @@ static bool narrow(const Run *run, const Filter *filter, Bitset *set)
         sieve_by_class(run, filter, set);
         break;
     default:
-        task_for(run->task, run->heap->count, GRAIN, sieve_range,
-                 &(Sieve){run->scope, filter, NULL, set, run->task});
+        sieve_set(run, filter, NULL, set);
     }
     return task_check(run->task, run->error) &&
            (!filter->pattern || pattern_check(filter->pattern, run->error));
@@ -355,12 +360,14 @@ static const char *what_is_lacking(const Filter *filter, const FilterScope *scop
 bool filter_check(const Filter *filter, const FilterScope *scope, GError **error)
 {
     const char *lacking = what_is_lacking(filter, scope);
-    if (lacking)
+    if (lacking) {
         error_set_at(error, filter->column, "%s", lacking);
-    for (size_t i = 0; !lacking && filter->parts && i < filter->parts->len; i++)
+        return false;
+    }
+    for (size_t i = 0; filter->parts && i < filter->parts->len; i++)
         if (!filter_check(filter->parts->pdata[i], scope, error))
             return false;
-    return !lacking;
+    return true;
 }
 
 Bitset *filter_run(const Filter *filter, const FilterScope *scope, const Bitset *candidates, Task *task,

@@ -39,7 +39,8 @@ char **source_lines(const char *path, GError **error)
         size_t length = strcspn(at, "\r\n");
         g_ptr_array_add(lines, g_strndup(at, length));
         at += length;
-        at += at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0';
+        if (*at)
+            at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
     }
     g_ptr_array_add(lines, NULL);
     return (char **)g_ptr_array_free(lines, false);

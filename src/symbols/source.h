@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-#include <stdint.h>
-
 /* The absolute path of a regular file, only if it lies beneath the root once all links are resolved. */
 char *source_locate(const char *root, const char *file, GError **error);
 

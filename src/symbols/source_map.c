@@ -54,7 +54,8 @@ static bool decode_mappings(const char *at, FileLines *file)
             line += deltas[SEGMENT_LINE];
             if (source < 0 || source >= file->sources->len || line < 0 || line >= INT32_MAX)
                 return false;
-            first = line_mapped ? first : (MappedLine){(uint32_t)source, (uint32_t)line + 1};
+            if (!line_mapped)
+                first = (MappedLine){(uint32_t)source, (uint32_t)line + 1};
             line_mapped = true;
         }
         if (*at != ',') {

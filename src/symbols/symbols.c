@@ -12,6 +12,11 @@ struct Symbols {
 static const char *const file_names[] = {
     [SYMBOLS_SOURCE_MAP] = "sourceMaps.map", [SYMBOLS_NAME_CACHE] = "nameCache.json"};
 
+static bool failure_of_build(const char *other, GError **error)
+{
+    return failure(error, "is of another build than %s; give the one that belongs to the dump", other);
+}
+
 static bool add_map(Symbols *symbols, const char *path, GError **error)
 {
     SourceMap *map = source_map_read(path, error);
@@ -21,8 +26,7 @@ static bool add_map(Symbols *symbols, const char *path, GError **error)
     for (size_t i = 0; i + 1 < symbols->maps->len; i++) {
         const SourceMap *other = symbols->maps->pdata[i];
         if (source_map_conflict(map, other))
-            return failure(error, "is of another build than %s; give the one that belongs to the dump",
-                           other->path);
+            return failure_of_build(other->path, error);
     }
     return true;
 }
@@ -50,8 +54,7 @@ static bool add_cache(Symbols *symbols, const char *path, GError **error)
     }
     bool copy = g_str_equal(cache->checksum, other->checksum);
     name_cache_unref(cache);
-    return copy ||
-           failure(error, "is of another build than %s; give the one that belongs to the dump", other->path);
+    return copy || failure_of_build(other->path, error);
 }
 
 static bool add_file(Symbols *symbols, SymbolsKind kind, const char *path, GError **error)
@@ -167,11 +170,13 @@ static FileNames *find_names(const Symbols *symbols, const Unit *unit, const cha
                                       ? g_strjoin("|", unit->package, unit->version, NULL)
                                       : NULL;
     for (size_t i = 0; i < symbols->caches->len; i++) {
-        const NameCache *cache = *owner = symbols->caches->pdata[i];
+        const NameCache *cache = symbols->caches->pdata[i];
         FileNames *names = stem ? g_hash_table_lookup(cache->by_source, stem) : NULL;
         names = names ? names : g_hash_table_lookup(cache->by_compiled, unit->stem);
-        if (names && unit_part_agrees(cache->built_for, built_for ? built_for : own_module))
+        if (names && unit_part_agrees(cache->built_for, built_for ? built_for : own_module)) {
+            *owner = cache;
             return names;
+        }
     }
     return NULL;
 }
