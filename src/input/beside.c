@@ -2,7 +2,7 @@
 
 #include "base/folder.h"
 #include "input/memo.h"
-#include "input/names.h"
+#include "input/naming.h"
 #include "input/pairing.h"
 
 /* In a folder of up to this many files, a list is found by its checksum whatever its name. */
@@ -17,9 +17,10 @@ typedef struct {
 static Neighbours list_neighbours(Search *search, const char *path)
 {
     Neighbours all = {search, g_path_get_dirname(path), g_path_get_basename(path)};
-    all.own_stem = names_stem(all.own_name);
+    all.own_stem = naming_stem(all.own_name);
     all.names = folder_files(all.folder, 0, search->task, NULL);
-    all.names = all.names ? all.names : g_ptr_array_new();
+    if (!all.names)
+        all.names = g_ptr_array_new();
     guint own;
     if (g_ptr_array_find_with_equal_func(all.names, all.own_name, g_str_equal, &own))
         g_ptr_array_remove_index(all.names, own);
@@ -49,9 +50,9 @@ static void add(const Neighbours *all, const char *name, bool unpacking, bool (*
 
 static bool named_alike(const Neighbours *all, const char *name)
 {
-    g_autofree char *stem = names_stem(name);
-    return g_str_equal(stem, all->own_stem) || names_hidumper_pair(all->own_name, name, all->names) ||
-           names_hidumper_pair(name, all->own_name, all->names);
+    g_autofree char *stem = naming_stem(name);
+    return g_str_equal(stem, all->own_stem) || naming_hidumper_pair(all->own_name, name, all->names) ||
+           naming_hidumper_pair(name, all->own_name, all->names);
 }
 
 /* The stems of the other files that are not named as lists: a list with one of them has its dump already. */
@@ -59,8 +60,8 @@ static GHashTable *taken_stems(const Neighbours *all)
 {
     GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < all->names->len; i++)
-        if (!names_suggest_list(all->names->pdata[i]))
-            g_hash_table_add(stems, names_stem(all->names->pdata[i]));
+        if (!naming_suggests_list(all->names->pdata[i]))
+            g_hash_table_add(stems, naming_stem(all->names->pdata[i]));
     return stems;
 }
 
@@ -70,16 +71,16 @@ void beside_find_lists(Search *search, const char *path)
     pair_hybrid_halves(search->items, all.names);
     for (size_t i = 0; i < all.names->len; i++)
         if (named_alike(&all, all.names->pdata[i]))
-            add(&all, all.names->pdata[i], names_suggest_list(all.names->pdata[i]), item_is_dump);
+            add(&all, all.names->pdata[i], naming_suggests_list(all.names->pdata[i]), item_is_dump);
     pair_by_name(search->items, all.names);
     if (!search_count(search, item_lacks_list))
         return;
     g_autoptr(GHashTable) taken = taken_stems(&all);
     for (size_t i = 0; i < all.names->len; i++) {
         const char *name = all.names->pdata[i];
-        g_autofree char *stem = names_stem(name);
-        if (names_suggest_list(name) ? !g_hash_table_contains(taken, stem) : all.names->len <= FEW_FILES)
-            add(&all, name, names_suggest_list(name), item_is_dump);
+        g_autofree char *stem = naming_stem(name);
+        if (naming_suggests_list(name) ? !g_hash_table_contains(taken, stem) : all.names->len <= FEW_FILES)
+            add(&all, name, naming_suggests_list(name), item_is_dump);
     }
     pair_by_checksum(search->items, search->cache, search->task);
 }
@@ -105,6 +106,21 @@ static void keep_best_dump(Search *search, const char *checksum)
     g_ptr_array_set_size(items, (gint)MIN(items->len, 2));
 }
 
+/* Tries file after file, until the search has a dump beside its list. Fails only if cancelled. */
+static bool find_by_checksum(const Neighbours *all, bool unpacking, GError **error)
+{
+    Search *search = all->search;
+    for (size_t i = 0; search->items->len == 1 && i < all->names->len; i++) {
+        if (!task_check(search->task, error))
+            return false;
+        add(all, all->names->pdata[i], unpacking, item_is_list);
+        if (search->items->len > 1)
+            pair_by_checksum(search->items, search->cache, search->task);
+        keep_best_dump(search, NULL);
+    }
+    return true;
+}
+
 bool beside_find_dump(Search *search, const char *path, GError **error)
 {
     g_auto(Neighbours) all = list_neighbours(search, path);
@@ -116,14 +132,9 @@ bool beside_find_dump(Search *search, const char *path, GError **error)
     pair_by_name(search->items, names);
     keep_best_dump(search, checksum);
     /* Plain files first, as the others must be unpacked to be compared. */
-    for (size_t i = 0; checksum && *checksum && search->items->len == 1 && i < names->len * 2; i++) {
-        if (!task_check(search->task, error))
-            return false;
-        add(&all, names->pdata[i % names->len], i >= names->len, item_is_list);
-        if (search->items->len > 1)
-            pair_by_checksum(search->items, search->cache, search->task);
-        keep_best_dump(search, NULL);
-    }
+    if (checksum && *checksum &&
+        !(find_by_checksum(&all, false, error) && find_by_checksum(&all, true, error)))
+        return false;
     if (search->items->len > 1)
         return true;
     if (checksum && !*checksum)

@@ -62,6 +62,15 @@ GPtrArray *item_array_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)item_unref);
 }
 
+void items_note(GPtrArray *items, const char *note)
+{
+    for (size_t i = 0; i < items->len; i++) {
+        Item *item = items->pdata[i];
+        if (!item->note)
+            item->note = g_strdup(note);
+    }
+}
+
 void item_hold(Item *item, int descriptor)
 {
     item->descriptor = descriptor;

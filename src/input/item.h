@@ -42,6 +42,9 @@ bool item_lacks_list(const Item *item);
 /* An array that owns its items. */
 GPtrArray *item_array_new(void);
 
+/* Gives a copy of the note, which may be NULL, to each item that has none. */
+void items_note(GPtrArray *items, const char *note);
+
 /* Gives the item a file that has no name, and closes the descriptor with it. */
 void item_hold(Item *item, int descriptor);
 

@@ -1,7 +1,7 @@
 #include "input/pairing.h"
 
 #include "input/memo.h"
-#include "input/names.h"
+#include "input/naming.h"
 
 /* An empty array is a leak list, but so many other files are one too that only its name can vouch for it. */
 enum { SHORTEST_LIST_WITH_ENTRY = sizeof "[{\"hash\":0,\"name\":\"\"}]" - 1 };
@@ -10,7 +10,7 @@ static bool is_usable_list(const Item *item)
 {
     return item_is_list(item) && !item->cut_short &&
            (item->bytes >= SHORTEST_LIST_WITH_ENTRY ||
-            names_suggest_list(*item->member ? item->member : item->file));
+            naming_suggests_list(*item->member ? item->member : item->file));
 }
 
 /* The whole lists that no dump has; the array does not own them. */
@@ -48,7 +48,7 @@ void pair_by_name(GPtrArray *items, const GPtrArray *others)
     g_autoptr(GPtrArray) list_names = pairing_names(lists), names = pairing_names(items);
     g_autoptr(GHashTable) by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < lists->len; i++) {
-        g_autofree char *stem = names_stem(list_names->pdata[i]);
+        g_autofree char *stem = naming_stem(list_names->pdata[i]);
         if (!g_hash_table_contains(by_stem, stem))
             g_hash_table_insert(by_stem, g_steal_pointer(&stem), lists->pdata[i]);
     }
@@ -59,10 +59,10 @@ void pair_by_name(GPtrArray *items, const GPtrArray *others)
         Item *dump = items->pdata[i];
         if (!item_lacks_list(dump))
             continue;
-        g_autofree char *stem = names_stem(names->pdata[i]);
+        g_autofree char *stem = naming_stem(names->pdata[i]);
         Item *list = g_hash_table_lookup(by_stem, stem);
         for (size_t at = 0; !list && at < lists->len; at++)
-            if (names_hidumper_pair(names->pdata[i], list_names->pdata[at], names))
+            if (naming_hidumper_pair(names->pdata[i], list_names->pdata[at], names))
                 list = lists->pdata[at];
         dump->list = list ? item_ref(list) : NULL;
     }
@@ -89,18 +89,23 @@ void pair_by_checksum(GPtrArray *items, const char *cache, Task *task)
     }
 }
 
+static void add_static_halves(GHashTable *by_stem, const GPtrArray *names)
+{
+    for (size_t i = 0; i < names->len; i++)
+        if (strcasestr(names->pdata[i], "static_jsheap-"))
+            g_hash_table_insert(by_stem, naming_stem(names->pdata[i]), names->pdata[i]);
+}
+
 void pair_hybrid_halves(GPtrArray *items, const GPtrArray *others)
 {
     g_autoptr(GPtrArray) names = pairing_names(items);
     g_autoptr(GHashTable) halves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < names->len + (others ? others->len : 0); i++) {
-        char *name = i < names->len ? names->pdata[i] : others->pdata[i - names->len];
-        if (strcasestr(name, "static_jsheap-"))
-            g_hash_table_insert(halves, names_stem(name), name);
-    }
+    add_static_halves(halves, names);
+    if (others)
+        add_static_halves(halves, others);
     for (size_t i = 0; i < items->len; i++) {
         Item *dump = items->pdata[i];
-        g_autofree char *stem = names_static_half(names->pdata[i]);
+        g_autofree char *stem = naming_static_half(names->pdata[i]);
         const char *half = stem ? g_hash_table_lookup(halves, stem) : NULL;
         if (half && !dump->note)
             dump->note = g_strdup_printf(
@@ -112,7 +117,7 @@ static bool may_belong(const Item *dump, const Item *list)
 {
     g_autofree char *checksum = leak_list_peek_checksum(list->path);
     g_autofree char *dump_title = item_title(dump), *list_title = item_title(list);
-    return !checksum && !(names_from_hidumper(dump_title) && names_from_hidumper(list_title));
+    return !checksum && !(naming_from_hidumper(dump_title) && naming_from_hidumper(list_title));
 }
 
 void pair_collection(GPtrArray *items, const char *cache, Task *task)

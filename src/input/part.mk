@@ -11,8 +11,8 @@ libheaptui_a_SOURCES += \
 	src/input/leak_list.h \
 	src/input/memo.c \
 	src/input/memo.h \
-	src/input/names.c \
-	src/input/names.h \
+	src/input/naming.c \
+	src/input/naming.h \
 	src/input/pairing.c \
 	src/input/pairing.h \
 	src/input/search.c \

@@ -7,14 +7,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-void items_note(GPtrArray *items, const char *note)
-{
-    for (size_t i = 0; i < items->len; i++) {
-        Item *item = items->pdata[i];
-        item->note = item->note ? item->note : g_strdup(note);
-    }
-}
-
 static void add_items(Search *search, const GPtrArray *items, const char *file)
 {
     for (size_t i = 0; i < items->len; i++) {

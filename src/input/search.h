@@ -24,7 +24,4 @@ size_t search_count(const Search *search, bool (*test)(const Item *));
 /* Drops the items from position `first` on that pass the test. */
 void search_drop(Search *search, size_t first, bool (*test)(const Item *));
 
-/* Gives a copy of the note to each item that has none. */
-void items_note(GPtrArray *items, const char *note);
-
 #endif

@@ -1,4 +1,4 @@
-#include "input/names.h"
+#include "input/naming.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 /* Between a dump and its list, which one command writes one after the other. */
 enum { MOST_MILLISECONDS_APART = 60 * 1000 };
 
-char *names_stem(const char *name)
+char *naming_stem(const char *name)
 {
     static const char *const extensions[] = {".gz",      ".zst",          ".xz",         ".bz2",  ".zip",
                                              ".tgz",     ".tar",          ".log",        ".json", ".txt",
@@ -23,7 +23,7 @@ static const char *base_name(const char *name)
     return slash ? slash + 1 : name;
 }
 
-bool names_suggest_list(const char *name)
+bool naming_suggests_list(const char *name)
 {
     return strcasestr(base_name(name), "leaklist") != NULL;
 }
@@ -52,19 +52,19 @@ static bool read_stamp(const char *name, Stamp *stamp)
     return true;
 }
 
-bool names_from_hidumper(const char *name)
+bool naming_from_hidumper(const char *name)
 {
     return read_stamp(name, &(Stamp){0});
 }
 
-char *names_static_half(const char *dump)
+char *naming_static_half(const char *dump)
 {
     Stamp stamp;
     if (!read_stamp(dump, &stamp) || stamp.is_list)
         return NULL;
     g_autofree char *name = g_strdup_printf("%.*sstatic_jsheap-%ju-%ju", (int)(base_name(dump) - dump), dump,
                                             (uintmax_t)stamp.process, (uintmax_t)stamp.time);
-    return names_stem(name);
+    return naming_stem(name);
 }
 
 #define NO_PAIR UINT64_MAX
@@ -84,11 +84,11 @@ static uint64_t distance(const Stamp *dump, const Stamp *list)
 
 static bool same_stem(const char *left_name, const char *right_name)
 {
-    g_autofree char *left = names_stem(left_name), *right = names_stem(right_name);
+    g_autofree char *left = naming_stem(left_name), *right = naming_stem(right_name);
     return g_str_equal(left, right);
 }
 
-bool names_hidumper_pair(const char *dump_name, const char *list_name, const GPtrArray *others)
+bool naming_hidumper_pair(const char *dump_name, const char *list_name, const GPtrArray *others)
 {
     Stamp dump, list, other;
     if (!read_stamp(dump_name, &dump) || !read_stamp(list_name, &list) || distance(&dump, &list) == NO_PAIR)
