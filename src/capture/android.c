@@ -100,8 +100,6 @@ static bool write_trace(const Capture *capture, const char *path, GError **error
 
 bool android_dump(Capture *capture, const char *label, GError **error)
 {
-    task_begin(capture->task, "Waiting for the dump", 0);
-    capture_report(capture, "Dumping %s on %s", capture->request->app, capture->device);
     bool trace = capture->request->perfetto || capture->request->sample;
     g_autofree char *unique = g_uuid_string_random();
     g_autofree char *path = trace ? g_strdup_printf("/data/misc/perfetto-traces/heaptui-%s.pftrace", unique)

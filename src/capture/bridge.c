@@ -86,7 +86,9 @@ const char *complaint_advice(const Complaint *complaints, const char *output)
 bool bridge_fail(const Complaint *complaints, const char *output, const char *failed, GError **error)
 {
     const char *advice = complaint_advice(complaints, output);
-    if (advice || (advice = complaint_advice(bridge_complaints, output)))
+    if (!advice)
+        advice = complaint_advice(bridge_complaints, output);
+    if (advice)
         return failure(error, "%s", advice);
     g_autofree char *words = g_strstrip(g_strdelimit(g_strndup(output, MOST_QUOTED), "\n\t", ' '));
     return *words ? failure(error, "%s (%s)", failed, words) : failure(error, "%s", failed);

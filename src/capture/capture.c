@@ -11,7 +11,9 @@
 #include "capture/options.h"
 
 /* A dump freezes the app, so a new peak has to be well above the last: by a fifth, and by this much. */
-enum { LEAST_RISE = 4 << 20, NAP_MS = 20 };
+enum { LEAST_RISE = 4 << 20 };
+
+enum { NAP_MS = 20 };
 
 static bool is_series(const CaptureRequest *request)
 {
@@ -20,6 +22,8 @@ static bool is_series(const CaptureRequest *request)
 
 static bool take_dump(Capture *capture, const char *label, GError **error)
 {
+    task_begin(capture->task, "Waiting for the dump", 0);
+    capture_report(capture, "Dumping %s on %s", capture->request->app, capture->device);
     return (capture->platform == PLATFORM_HARMONY ? harmony_dump : android_dump)(capture, label, error);
 }
 

@@ -74,6 +74,16 @@ static bool list_devices(const Capture *capture, GPtrArray *devices, GError **er
     return true;
 }
 
+static const char *missing_bridges(unsigned platforms)
+{
+    if (platforms == 1U << PLATFORM_HARMONY)
+        return "hdc is not on PATH: it is in the toolchains folder of the HarmonyOS SDK";
+    if (platforms == 1U << PLATFORM_ANDROID)
+        return "adb is not on PATH: it is in the platform-tools folder of the Android SDK";
+    return "neither hdc nor adb is on PATH: add the toolchains folder of the HarmonyOS SDK, or the "
+           "platform-tools folder of the Android SDK";
+}
+
 /* Asks each bridge that is installed. One that fails is no obstacle to another that has the device, so this
  * may both add devices and set the error. */
 static void list_all(Capture *capture, unsigned platforms, GPtrArray *devices, GError **error)
@@ -88,13 +98,7 @@ static void list_all(Capture *capture, unsigned platforms, GPtrArray *devices, G
         list_devices(capture, devices, *error ? NULL : error);
     }
     if (!installed)
-        error_set(error, "%s",
-                  platforms == 1U << PLATFORM_HARMONY
-                      ? "hdc is not on PATH: it is in the toolchains folder of the HarmonyOS SDK"
-                  : platforms == 1U << PLATFORM_ANDROID
-                      ? "adb is not on PATH: it is in the platform-tools folder of the Android SDK"
-                      : "neither hdc nor adb is on PATH: add the toolchains folder of the HarmonyOS SDK, or "
-                        "the platform-tools folder of the Android SDK");
+        error_set(error, "%s", missing_bridges(platforms));
 }
 
 static char *describe_all(const GPtrArray *devices)

@@ -17,8 +17,7 @@ static const char *const dump_folders[] = {HARMONY_LEAK_FOLDER, FIRST_FOLDER};
 
 #define RELEASE_SIGNED                                                                                   \
     "the system does not dump a release-signed app: install a debug-signed build, or use --oom for the " \
-    "dumps "                                                                                             \
-    "that the system took itself"
+    "dumps that the system took itself"
 
 static const Complaint hidumper_complaints[] = {
     {"No such process", "the app ended before it could be dumped: start it again"},
@@ -33,10 +32,10 @@ static unsigned thread_of(const Capture *capture)
     return capture->request->thread ? capture->request->thread : capture->pid;
 }
 
-static bool list_folders(Listing *listing, const Capture *capture, const char *names, GError **error)
+static bool list_folders(RemoteListing *listing, const Capture *capture, const char *names, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(dump_folders); i++)
-        if (!listing_add(listing, capture, dump_folders[i], false, names, error))
+        if (!remote_listing_add(listing, capture, dump_folders[i], false, names, error))
             return false;
     return listing->denied < G_N_ELEMENTS(dump_folders) ||
            failure(error, "the folders for dumps cannot be read on this device: turn on its developer mode");
@@ -86,7 +85,7 @@ static bool request_dump(const Capture *capture, GError **error)
 
 /* The files that our request makes are those with the right names that were not there before it. */
 typedef struct {
-    const Listing *before;
+    const RemoteListing *before;
     const char *names;
 } Expected;
 
@@ -96,12 +95,12 @@ static bool await_file(const Capture *capture, Expected expected, const char *kn
 {
     gint64 deadline = seconds_from_now(seconds);
     for (unsigned pause = FIRST_POLL_MS;; pause = MIN(pause * 3 / 2, LONGEST_POLL_MS)) {
-        g_auto(Listing) now = listing_new();
+        g_auto(RemoteListing) now = remote_listing_new();
         if (!list_folders(&now, capture, expected.names, error))
             return false;
         for (unsigned i = 0; i < now.files->len; i++) {
             const RemoteFile *file = now.files->pdata[i];
-            if (!listing_find(expected.before, file->path) && g_strcmp0(file->path, known) != 0) {
+            if (!remote_listing_find(expected.before, file->path) && g_strcmp0(file->path, known) != 0) {
                 *path = g_strdup(file->path);
                 return true;
             }
@@ -149,7 +148,7 @@ static bool collect(const Capture *capture, Expected expected, unsigned seconds,
     return taken;
 }
 
-static bool collect_dump(const Capture *capture, const Listing *before, Pulled *dump, GError **error)
+static bool collect_dump(const Capture *capture, const RemoteListing *before, Pulled *dump, GError **error)
 {
     g_autofree char *names =
         capture->request->whole_process
@@ -164,7 +163,8 @@ static bool collect_dump(const Capture *capture, const Listing *before, Pulled *
                                             : "unlock the device and bring the app to the foreground");
 }
 
-static bool collect_leak_list(const Capture *capture, const Listing *before, Pulled *list, GError **error)
+static bool collect_leak_list(const Capture *capture, const RemoteListing *before, Pulled *list,
+                              GError **error)
 {
     g_autofree char *names = g_strdup_printf("(?:hidumper-)?leaklist-%u-\\S+", capture->pid);
     if (!collect(capture, (Expected){before, names}, MIN(capture_dump_limit(capture), LEAK_LIST_SECONDS),
@@ -176,9 +176,7 @@ static bool collect_leak_list(const Capture *capture, const Listing *before, Pul
 
 bool harmony_dump(Capture *capture, const char *label, GError **error)
 {
-    task_begin(capture->task, "Waiting for the dump", 0);
-    capture_report(capture, "Dumping %s on %s", capture->request->app, capture->device);
-    g_auto(Listing) before = listing_new();
+    g_auto(RemoteListing) before = remote_listing_new();
     g_auto(Pulled) dump = {0};
     g_auto(Pulled) list = {0};
     if (!list_folders(&before, capture, "\\S+", error) || !request_dump(capture, error) ||

@@ -1,5 +1,6 @@
 #include "capture/leftovers.h"
 
+#include "base/sort.h"
 #include "capture/harmony.h"
 #include "capture/remote.h"
 
@@ -25,22 +26,22 @@ static uint64_t time_of(const RemoteFile *file)
 static int compare_times(const void *left, const void *right)
 {
     uint64_t a = time_of(*(const RemoteFile *const *)left), b = time_of(*(const RemoteFile *const *)right);
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
-static bool list_watcher_folders(Listing *listing, const Capture *capture, const char *base, bool in_sandbox,
-                                 GError **error)
+static bool list_watcher_folders(RemoteListing *listing, const Capture *capture, const char *base,
+                                 bool in_sandbox, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(watcher_folders); i++) {
         g_autofree char *folder = g_strconcat(base, "/", watcher_folders[i], NULL);
-        if (!listing_add(listing, capture, folder, in_sandbox, WATCHER_NAMES, error))
+        if (!remote_listing_add(listing, capture, folder, in_sandbox, WATCHER_NAMES, error))
             return false;
     }
     return true;
 }
 
 /* The sandbox is open only while a debug-signed app runs, and the real path only on some devices. */
-static bool list_watcher_files(Listing *listing, const Capture *capture, GError **error)
+static bool list_watcher_files(RemoteListing *listing, const Capture *capture, GError **error)
 {
     g_autoptr(GError) closed = NULL;
     list_watcher_folders(listing, capture, "data/storage/el2/base", true, &closed);
@@ -55,18 +56,18 @@ static bool list_watcher_files(Listing *listing, const Capture *capture, GError 
 }
 
 /* The leak list of the same name, or NULL if there is none or the file is no dump. */
-static const RemoteFile *list_beside(const Listing *listing, const RemoteFile *dump)
+static const RemoteFile *list_beside(const RemoteListing *listing, const RemoteFile *dump)
 {
     int stem = (int)(strrchr(dump->path, '.') - dump->path);
     g_autofree char *path = g_strdup_printf("%.*s.jsleaklist", stem, dump->path);
-    const RemoteFile *list = listing_find(listing, path);
+    const RemoteFile *list = remote_listing_find(listing, path);
     return list == dump ? NULL : list;
 }
 
 bool leftovers_pull_watcher(Capture *capture, GError **error)
 {
     task_begin(capture->task, "Looking for dumps", 0);
-    g_auto(Listing) listing = listing_new();
+    g_auto(RemoteListing) listing = remote_listing_new();
     if (!list_watcher_files(&listing, capture, error))
         return false;
     g_ptr_array_sort(listing.files, compare_times);
@@ -86,22 +87,22 @@ bool leftovers_pull_watcher(Capture *capture, GError **error)
         capture->request->app);
 }
 
-static bool list_oom_files(Listing *listing, const Capture *capture, GError **error)
+static bool list_oom_files(RemoteListing *listing, const Capture *capture, GError **error)
 {
     g_autofree char *app = g_regex_escape_string(capture->request->app, -1);
     g_autofree char *names = g_strdup_printf("memleak-js-%s-\\d+-\\d+-\\d+(?:\\.\\w+)?", app);
-    if (!listing_add(listing, capture, HARMONY_LEAK_FOLDER, false, names, error))
+    if (!remote_listing_add(listing, capture, HARMONY_LEAK_FOLDER, false, names, error))
         return false;
     /* An app that subscribes to the event is given the dump, in a sandbox that may well be closed to us. */
     if (listing->files->len == 0)
-        listing_add(listing, capture, EVENT_FOLDER, true, EVENT_PREFIX "\\d+_\\d+\\.log", NULL);
+        remote_listing_add(listing, capture, EVENT_FOLDER, true, EVENT_PREFIX "\\d+_\\d+\\.log", NULL);
     return task_check(capture->task, error);
 }
 
 bool leftovers_pull_oom(Capture *capture, GError **error)
 {
     task_begin(capture->task, "Looking for dumps", 0);
-    g_auto(Listing) listing = listing_new();
+    g_auto(RemoteListing) listing = remote_listing_new();
     if (!list_oom_files(&listing, capture, error))
         return false;
     g_ptr_array_sort(listing.files, compare_times);

@@ -15,9 +15,11 @@ enum { LEFT_FILE_SECONDS = 3, TRAILER_SECONDS = 10 };
 /* A row of `ls -l` for a regular file. The date takes two fields or three. */
 #define LISTING_ROW "^-\\S+\\h+\\d+\\h+\\S+\\h+\\S+\\h+(\\d+)\\h+(?:\\S+\\h+){2,3}(%s)$"
 
+#define DISK_FULL "the disk is full: make room, or give another --output"
+
 static const Complaint transfer_complaints[] = {
-    {"No space left", "the disk is full: make room, or give another --output"},
-    {"no space left", "the disk is full: make room, or give another --output"},
+    {"No space left", DISK_FULL},
+    {"no space left", DISK_FULL},
     {0},
 };
 
@@ -28,18 +30,18 @@ static void remote_file_free(void *pointer)
     g_free(file);
 }
 
-Listing listing_new(void)
+RemoteListing remote_listing_new(void)
 {
-    return (Listing){g_ptr_array_new_with_free_func(remote_file_free)};
+    return (RemoteListing){g_ptr_array_new_with_free_func(remote_file_free)};
 }
 
-void listing_clear(Listing *listing)
+void remote_listing_clear(RemoteListing *listing)
 {
     g_clear_pointer(&listing->files, g_ptr_array_unref);
 }
 
-bool listing_add(Listing *listing, const Capture *capture, const char *folder, bool in_sandbox,
-                 const char *names, GError **error)
+bool remote_listing_add(RemoteListing *listing, const Capture *capture, const char *folder, bool in_sandbox,
+                        const char *names, GError **error)
 {
     g_autofree char *command = g_strconcat("ls -l ", folder, NULL);
     g_auto(Answer) answer =
@@ -62,7 +64,7 @@ bool listing_add(Listing *listing, const Capture *capture, const char *folder, b
     return true;
 }
 
-const RemoteFile *listing_find(const Listing *listing, const char *path)
+const RemoteFile *remote_listing_find(const RemoteListing *listing, const char *path)
 {
     for (unsigned i = 0; i < listing->files->len; i++) {
         const RemoteFile *file = listing->files->pdata[i];
@@ -76,10 +78,10 @@ static bool measure(const Capture *capture, const RemoteFile *file, uint64_t *si
                     GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(file->path);
-    g_auto(Listing) listing = listing_new();
-    if (!listing_add(&listing, capture, folder, file->in_sandbox, "\\S+", error))
+    g_auto(RemoteListing) listing = remote_listing_new();
+    if (!remote_listing_add(&listing, capture, folder, file->in_sandbox, "\\S+", error))
         return false;
-    const RemoteFile *found = listing_find(&listing, file->path);
+    const RemoteFile *found = remote_listing_find(&listing, file->path);
     pulled->vanished = !found;
     if (!found)
         return failure(

@@ -14,18 +14,18 @@ typedef struct {
 typedef struct {
     GPtrArray *files; /* of RemoteFile */
     unsigned denied;  /* how many folders could not be read */
-} Listing;
+} RemoteListing;
 
-Listing listing_new(void);
-void listing_clear(Listing *listing);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
+RemoteListing remote_listing_new(void);
+void remote_listing_clear(RemoteListing *listing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RemoteListing, remote_listing_clear)
 
 /* Adds the files of a folder whose whole names match a regular expression. A missing folder has none. */
-bool listing_add(Listing *listing, const Capture *capture, const char *folder, bool in_sandbox,
-                 const char *names, GError **error);
+bool remote_listing_add(RemoteListing *listing, const Capture *capture, const char *folder, bool in_sandbox,
+                        const char *names, GError **error);
 
 /* The file with this path, or NULL. */
-const RemoteFile *listing_find(const Listing *listing, const char *path);
+const RemoteFile *remote_listing_find(const RemoteListing *listing, const char *path);
 
 typedef enum {
     FILE_AWAITED,      /* the app is writing it for us, and has to finish */
