@@ -37,7 +37,7 @@ Pattern *pattern_new(const char *text, bool regular, GError **error)
     if (!code) {
         PCRE2_UCHAR message[128];
         pcre2_get_error_message(problem, message, sizeof message);
-        error_set_at(error, offset + 1, "bad pattern: %s", message);
+        error_set_at(error, (size_t)g_utf8_strlen(text, (gssize)offset) + 1, "bad pattern: %s", message);
         return NULL;
     }
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
