@@ -208,7 +208,7 @@ static void append_relation(const View *view, Link link, Object owner, GString *
     if (link.kind == LINK_VARIABLE || link.kind == LINK_EXPORT) {
         g_string_append(out, link.kind == LINK_VARIABLE ? "captured" : "exported");
         if (link.name)
-            g_string_append_printf(out, " as %s", link.name);
+            g_string_append_printf(out, " as %s", property_name(view, link.name));
         g_string_append(out, " by ");
     } else if (link.kind == LINK_MEMBER) {
         g_string_append(out, heap_role(heap, owner) == ROLE_MAP ? "key of " : "member of ");

@@ -62,6 +62,14 @@ test_name_cache_restores_classes_and_properties() {
     lacks "$(heaptui leaks dump)" TillAbility
 }
 
+test_name_cache_restores_an_export_in_either_direction() {
+    need_corpus
+    ln -s "$(corpus ark/shop/shop.runtime.heapsnapshot)" dump
+    echo '{"PropertyCache": {"Album": "Gallery"}}' >nameCache.json
+    contains "$(heaptui paths dump @56231 --name-cache .)" ".Album"
+    contains "$(heaptui retainers dump @56231 --name-cache .)" "exported as Album"
+}
+
 test_source_is_shown_only_from_beneath_the_root() {
     need_shop
     contains "$(heaptui source dump @18299 --source-map "$shop/sourceMaps.map" --source-root "$shop/project")" \
