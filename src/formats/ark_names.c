@@ -110,9 +110,32 @@ Class ark_parse_module(Builder *builder, const char *text, size_t length)
                    .origin = strchr(path, '/') ? ORIGIN_APP : ORIGIN_FRAMEWORK};
 }
 
-bool ark_is_observed_wrapper(const Builder *builder, const Class *class)
+Class ark_module_of_file(Builder *builder, NameId file)
+{
+    const char *path = builder_name_text(builder, file);
+    bool has_extension = g_str_has_suffix(path, ".ts") || g_str_has_suffix(path, ".js");
+    return ark_parse_module(builder, path, strlen(path) - (has_extension ? strlen(".ts") : 0));
+}
+
+/* A class that ArkUI derives from the app's to observe it. Its instances are named after the app's class. */
+static bool is_observed_wrapper(const Builder *builder, const Class *class)
 {
     static const char *const wrappers[] = {"JSObject", "observedClass", "ObservedClass", "anonymous", NULL};
     return class->origin == ORIGIN_FRAMEWORK &&
            g_strv_contains(wrappers, builder_name_text(builder, class->name));
+}
+
+ClassId ark_derive_class(Builder *builder, const Class *name, ClassId above)
+{
+    if (!name)
+        return above;
+    if (above != NO_CLASS) {
+        const Class *base = builder_class_at(builder, above);
+        if ((name->name == base->name && name->file == base->file) || is_observed_wrapper(builder, name))
+            return above;
+    }
+    Class class = *name;
+    class.role = ROLE_INSTANCE;
+    class.super = above;
+    return builder_class(builder, class);
 }

@@ -106,15 +106,7 @@ static ClassId lineage(Naming *naming, Object prototype)
         chain[length++] = prototype;
     ClassId class = prototype != NO_OBJECT && length < LONGEST_CHAIN ? naming->lineages[prototype] : NO_CLASS;
     while (length-- > 0) {
-        const Class *name = prototype_name(naming, chain[length]);
-        const Class *above = class == NO_CLASS ? NULL : builder_class_at(naming->builder, class);
-        bool same = name && above && name->name == above->name && name->file == above->file;
-        if (name && !same && !(above && ark_is_observed_wrapper(naming->builder, name))) {
-            Class derived = *name;
-            derived.role = ROLE_INSTANCE;
-            derived.super = class;
-            class = builder_class(naming->builder, derived);
-        }
+        class = ark_derive_class(naming->builder, prototype_name(naming, chain[length]), class);
         bitset_add(naming->with_lineage, chain[length]);
         naming->lineages[chain[length]] = class;
     }
@@ -132,12 +124,8 @@ static Class name_module(Naming *naming, Object module, Class class)
         return ark_parse_module(naming->builder, (const char *)text.data, text.size);
     if (!look_up(naming->module_files, module, &function))
         return class;
-    g_autofree char *file = g_strdup(builder_name_text(naming->builder, own_name(naming, function)->file));
-    const char *extension =
-        g_str_has_suffix(file, ".ts") || g_str_has_suffix(file, ".js") ? strrchr(file, '.') : NULL;
-    return *file ? ark_parse_module(naming->builder, file,
-                                    extension ? (size_t)(extension - file) : strlen(file))
-                 : class;
+    NameId file = own_name(naming, function)->file;
+    return file ? ark_module_of_file(naming->builder, file) : class;
 }
 
 static Class name_js_object(Naming *naming, Object object, Class class)
@@ -230,7 +218,7 @@ static void classify_leaders(Naming *naming)
     builder->facts.has |= texts->len && raw->dialect.version == 1 ? HAS_FIELD_NAMES : 0;
 }
 
-/* Also turns the lengths of strings into sizes, which are exact for flat ASCII strings. */
+/* Also turns the lengths of strings into sizes. */
 static void follow_leaders(void *context, size_t begin, size_t end)
 {
     const Naming *naming = context;
@@ -240,7 +228,7 @@ static void follow_leaders(void *context, size_t begin, size_t end)
         if (!bitset_has(naming->leaders, object))
             builder->class_ids[object] = builder->class_ids[builder->class_ids[object]];
         if (raw->dialect.string_lengths && raw_type(raw, object)->kind == KIND_STRING)
-            builder_set_shallow(builder, object, ((uint64_t)builder->shallow[object] + 16 + 7) / 8 * 8);
+            builder_set_shallow(builder, object, ark_string_size(builder->shallow[object]));
     }
 }
 

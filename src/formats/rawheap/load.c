@@ -119,8 +119,8 @@ static void survey_range(void *context, size_t begin, size_t end)
                 survey->misplaced = true;
         }
         Kind kind = raw_type(raw, object)->kind;
-        string_lengths |= (kind == KIND_STRING) & ((size % 8 != 0) | (size < 16));
-        ids_carried |= (uint32_t)entry_id(raw, entry) != 3 + 2 * object;
+        string_lengths |= (kind == KIND_STRING) & ark_cannot_be_size(size);
+        ids_carried |= (uint32_t)entry_id(raw, entry) != (uint32_t)ark_fresh_id(object);
         without_data += body.words == 0;
         words += body.words;
         if (SURVEYED >> kind & 1)

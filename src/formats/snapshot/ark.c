@@ -244,14 +244,14 @@ static void read_strings(const Ark *ark)
         if (ark_kind(ark, node) != KIND_STRING)
             continue;
         strings++;
-        lengths |= load->sizes[node] % 8 || load->sizes[node] < 16;
+        lengths |= ark_cannot_be_size(load->sizes[node]);
         if (ark->runtime ? load->names[node] < load->document.strings.count
                          : strings_raw(&load->document.strings, load->names[node], 1).size)
             load->details[object] = load->names[node] + 1;
     }
     for (Node node = 0; node < load->node_count && lengths && !ark->runtime; node++)
         if (ark_kind(ark, node) == KIND_STRING)
-            load->sizes[node] = (load->sizes[node] + 16 + 7) / 8 * 8;
+            load->sizes[node] = ark_string_size(load->sizes[node]);
     if (lengths && !ark->runtime)
         builder_limit(builder, "Sizes of strings are estimated from their lengths.");
     if (ark->runtime && strings > 1)
@@ -267,7 +267,7 @@ static void describe(const Ark *ark, bool numbers)
     Builder *builder = load->builder;
     bool carried = ark->runtime, values = ark->primitives || load->types[load->nodes[0]] == NODE_CLASS;
     for (Object object = 0; object < builder->count && !carried; object++)
-        carried = load->ids[load->nodes[object]] != 3 + 2 * (uint64_t)object;
+        carried = load->ids[load->nodes[object]] != ark_fresh_id(object);
     builder->facts.format =
         builder_text(builder, ark->runtime ? "Ark heapsnapshot" : "Ark heapsnapshot (translated)");
     builder->facts.advice = builder_text(builder, ARK_ADVICE);

@@ -117,17 +117,7 @@ static const Class *prototype_name(const Naming *naming, Node prototype)
 static ClassId derive(void *context, Node prototype, ClassId above)
 {
     const Naming *naming = context;
-    const Class *name = prototype_name(naming, prototype);
-    if (!name)
-        return above;
-    const Class *base = builder_class_at(naming->builder, above);
-    if (above != NO_CLASS && ((name->name == base->name && name->file == base->file) ||
-                              ark_is_observed_wrapper(naming->builder, name)))
-        return above;
-    Class class = *name;
-    class.role = ROLE_INSTANCE;
-    class.super = above;
-    return builder_class(naming->builder, class);
+    return ark_derive_class(naming->builder, prototype_name(naming, prototype), above);
 }
 
 static Class name_module(const Naming *naming, Node module, Class unnamed)
@@ -137,11 +127,7 @@ static Class name_module(const Naming *naming, Node module, Class unnamed)
     if (*record && load->types[follow(naming, module, ARK_RECORD_NAME)] != NODE_NUMBER)
         return ark_parse_module(naming->builder, record, strlen(record));
     const Class *function = name_of_listed(naming, naming->module_files, module);
-    if (!function || !function->file)
-        return unnamed;
-    g_autofree char *file = g_strdup(builder_name_text(naming->builder, function->file));
-    bool extended = g_str_has_suffix(file, ".ts") || g_str_has_suffix(file, ".js");
-    return ark_parse_module(naming->builder, file, strlen(file) - (extended ? strlen(".ts") : 0));
+    return function && function->file ? ark_module_of_file(naming->builder, function->file) : unnamed;
 }
 
 static Class with_role(const Class *name, Class otherwise, Role role)
