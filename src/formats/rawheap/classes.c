@@ -38,11 +38,6 @@ static const Class *own_name(Naming *naming, Object object)
     return names_class(&naming->names, object);
 }
 
-static Object prototype_of(const Raw *raw, Object object)
-{
-    return raw_follow(raw, raw_shape(raw, object), raw->types->word.proto);
-}
-
 static void find_prototypes(Naming *naming)
 {
     const Raw *raw = naming->raw;
@@ -102,7 +97,7 @@ static ClassId lineage(Naming *naming, Object prototype)
     Object chain[LONGEST_CHAIN];
     size_t length = 0;
     for (; prototype != NO_OBJECT && length < LONGEST_CHAIN && !bitset_has(naming->with_lineage, prototype);
-         prototype = prototype_of(naming->raw, prototype))
+         prototype = raw_prototype_of(naming->raw, prototype))
         chain[length++] = prototype;
     ClassId class = prototype != NO_OBJECT && length < LONGEST_CHAIN ? naming->lineages[prototype] : NO_CLASS;
     while (length-- > 0) {
@@ -128,6 +123,16 @@ static Class name_module(Naming *naming, Object module, Class class)
     return file ? ark_module_of_file(naming->builder, file) : class;
 }
 
+/* A prototype whose constructor is gone counts if it has a name that its own prototype does not give it. */
+static bool is_prototype(Naming *naming, Object object, const Class *name)
+{
+    const Raw *raw = naming->raw;
+    if (bitset_has(naming->prototypes, object))
+        return true;
+    return name && raw_shape_bits(raw, raw_shape(raw, object)) >> PROTOTYPE_BIT & 1 &&
+           lineage(naming, object) != lineage(naming, raw_prototype_of(raw, object));
+}
+
 static Class name_js_object(Naming *naming, Object object, Class class)
 {
     const Raw *raw = naming->raw;
@@ -139,9 +144,7 @@ static Class name_js_object(Naming *naming, Object object, Class class)
         class.role = named && bitset_has(naming->has_prototype, object) ? ROLE_CLASS : ROLE_FUNCTION;
         return class;
     }
-    if (bitset_has(naming->prototypes, object) ||
-        (name && raw_shape_bits(raw, raw_shape(raw, object)) >> PROTOTYPE_BIT & 1 &&
-         lineage(naming, object) != lineage(naming, prototype_of(raw, object)))) {
+    if (is_prototype(naming, object, name)) {
         name = prototype_name(naming, object);
         class = name ? *name : class;
         if (!name && bitset_has(naming->prototypes, object))
@@ -149,7 +152,7 @@ static Class name_js_object(Naming *naming, Object object, Class class)
         class.role = ROLE_PROTOTYPE;
         return class;
     }
-    ClassId inherited = role == ROLE_GLOBAL ? NO_CLASS : lineage(naming, prototype_of(raw, object));
+    ClassId inherited = role == ROLE_GLOBAL ? NO_CLASS : lineage(naming, raw_prototype_of(raw, object));
     if (inherited != NO_CLASS)
         class = *builder_class_at(naming->builder, inherited);
     else if (name)
@@ -243,8 +246,18 @@ void load_classes(Load *load)
     auto_pages ClassId *lineages = pages_new(ClassId, count);
     g_autoptr(GHashTable) module_files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) native_names = g_hash_table_new(NULL, NULL);
-    Naming naming = {load,         load->builder, &load->raw, names_read(load), constructors, lineages,
-                     module_files, native_names,  prototypes, has_prototype,    with_lineage, leaders};
+    Naming naming = {.load = load,
+                     .builder = load->builder,
+                     .raw = &load->raw,
+                     .names = names_read(load),
+                     .constructors = constructors,
+                     .lineages = lineages,
+                     .module_files = module_files,
+                     .native_names = native_names,
+                     .prototypes = prototypes,
+                     .has_prototype = has_prototype,
+                     .with_lineage = with_lineage,
+                     .leaders = leaders};
     find_prototypes(&naming);
     for (size_t i = 0; i < bitset_words(count); i++)
         load->singular[i] |= prototypes[i];

@@ -71,7 +71,7 @@ static void read_group(Container *container, Cursor *cursor)
 
 static uint64_t entry_offset(Bytes file, const Segment *segment, uint64_t index)
 {
-    return bytes_le32(file, segment->table + index * segment->entry_size + 20);
+    return bytes_le32(file, segment->table + index * segment->entry_size + V1_ENTRY_OFFSET);
 }
 
 /* Past 4 GiB offsets wrap around. They ascend, so each drop starts a segment with a higher base. A file that
@@ -172,7 +172,8 @@ static size_t objects_after_names(const Container *container, Bytes file, size_t
 static uint64_t section_end(const Container *container, Bytes file, uint64_t start)
 {
     uint64_t last = start + 8 + (bytes_le32(file, start) - UINT64_C(1)) * TABLE_ENTRY_SIZE;
-    uint64_t end = start + 8 + bytes_le32(file, last + 20) + bytes_le32(file, last + 16);
+    uint64_t end =
+        start + 8 + bytes_le32(file, last + V1_ENTRY_OFFSET) + bytes_le32(file, last + V1_ENTRY_SIZE);
     bool follows = container->header.size == 8 && end > last && bytes_le32(file, end + 4) == TABLE_ENTRY_SIZE;
     return follows ? end : file.size;
 }
@@ -194,10 +195,22 @@ static bool read_forwards(Container *container, Bytes file, GError **error)
         read_group(container, &cursor);
     }
     container->names = bytes_slice(file, cursor.at, start - cursor.at);
-    for (uint64_t end; start < file.size; start = end)
-        if (!read_objects(container, file, start, end = section_end(container, file, start), error))
+    while (start < file.size) {
+        uint64_t end = section_end(container, file, start);
+        if (!read_objects(container, file, start, end, error))
             return false;
+        start = end;
+    }
     return container->objects > 0 || failure(error, "was cut short before its first object");
+}
+
+/* The metadata may follow the dump, and then the sizes of both. No bytes if it does not. */
+static Bytes find_metadata(Bytes file)
+{
+    uint64_t json_size = bytes_le32(file, file.size - 4), body_size = file.size - 8 - json_size;
+    bool found = json_size + 8 < file.size && bytes_le32(file, file.size - 8) == (uint32_t)body_size &&
+                 bytes_u8(file, body_size) == '{';
+    return found ? bytes_slice(file, body_size, json_size) : (Bytes){0};
 }
 
 bool container_parse(Container *container, Bytes file, GError **error)
@@ -206,13 +219,10 @@ bool container_parse(Container *container, Bytes file, GError **error)
     *container = (Container){.version = version,
                              .address_width = version == 1 ? 8 : 4,
                              .segments = g_array_new(false, false, sizeof(Segment))};
+    container->metadata = find_metadata(file);
     Bytes body = file;
-    uint64_t json_size = bytes_le32(file, file.size - 4), body_size = file.size - 8 - json_size;
-    if (json_size + 8 < file.size && bytes_le32(file, file.size - 8) == (uint32_t)body_size &&
-        bytes_u8(file, body_size) == '{') {
-        container->metadata = bytes_slice(file, body_size, json_size);
-        body.size = body_size;
-    }
+    if (container->metadata.size)
+        body.size = (size_t)(container->metadata.data - file.data);
     Bytes index = find_index(body);
     if (index.size)
         return read_indexed(container, body, index, error);

@@ -8,6 +8,10 @@
 
 enum { ROOT_GROUPS = 4, TABLE_ENTRY_SIZE = 24, LONG_HEADER = 72 };
 
+/* Where the fields of a table entry lie, after the object's address. */
+enum { ENTRY_ID = 8, V1_ENTRY_SIZE = 16, V1_ENTRY_OFFSET = 20 };
+enum { V2_ENTRY_SIZE = 4, V2_ENTRY_NATIVE_SIZE = 16, V2_ENTRY_TYPE = 20 };
+
 /* A run of objects whose table entries are adjacent and whose 32-bit offsets count from one place. All are
  * offsets in the file. */
 typedef struct {

@@ -212,9 +212,8 @@ static void offer_builtin_fields(const Heap *heap, Object object, FieldWindow *w
 {
     const Raw *raw = heap->reader_state;
     const Type *type = raw_type(raw, object);
-    const Words *at = &raw->types->word;
-    for (size_t word = at->elements + 1U; word < type->words; word++) {
-        Body body = raw_body(raw, object);
+    Body body = raw_body(raw, object);
+    for (size_t word = raw->types->word.elements + 1U; word < type->words; word++) {
         Value value = raw_value(raw, body_word(&body, word));
         Link link = link_of_word(heap, object, word);
         bool plumbing =
@@ -266,7 +265,7 @@ static void offer_js_object(const Heap *heap, Object object, FieldWindow *window
                      make_node, window);
     else if (kind != KIND_ARRAY)
         offer_builtin_fields(heap, object, window);
-    Object prototype = raw_follow(raw, raw_shape(raw, object), raw->types->word.proto);
+    Object prototype = raw_prototype_of(raw, object);
     if (prototype != NO_OBJECT)
         window_offer(window, link_named(LINK_PROTOTYPE, NULL), value_object(prototype));
 }
@@ -277,26 +276,37 @@ static void offer_word(const Heap *heap, Object object, size_t word, FieldWindow
     window_offer(window, link_of_word(heap, object, word), value_object(target));
 }
 
+/* The fields of what a proxy stands for, and then its own two. */
+static void offer_proxy(const Heap *heap, Object proxy, FieldWindow *window)
+{
+    const Raw *raw = heap->reader_state;
+    Object inner = proxy;
+    for (size_t i = 0; i < MOST_PROXIES && raw_type(raw, inner)->kind == KIND_PROXY; i++)
+        inner = raw_follow(raw, inner, raw->types->word.proxy_target);
+    if (raw_type(raw, inner)->js_object)
+        offer_js_object(heap, inner, window);
+    offer_word(heap, proxy, raw->types->word.proxy_target, window);
+    offer_word(heap, proxy, raw->types->word.proxy_handler, window);
+}
+
 void rawheap_fields(const Heap *heap, Object object, bool raw_slots, FieldWindow *window)
 {
     const Raw *raw = heap->reader_state;
-    Object inner = object;
-    for (size_t i = 0; i < MOST_PROXIES && raw_type(raw, inner)->kind == KIND_PROXY; i++)
-        inner = raw_follow(raw, inner, raw->types->word.proxy_target);
-    Kind kind = raw_slots ? KIND_OTHER : raw_type(raw, object)->kind;
-    if (raw_slots && raw_shape(raw, object) != NO_OBJECT)
-        window_offer(window, link_of_word(heap, object, 0), value_object(raw_shape(raw, object)));
-    if (!raw_slots && raw_type(raw, inner)->js_object)
-        offer_js_object(heap, inner, window);
-    if (kind == KIND_MODULE)
-        offer_exports(heap, object, window);
-    else if (kind == KIND_SCOPE)
-        offer_scope(heap, object, window);
-    else if (kind != KIND_PROXY && (raw_slots || !raw_type(raw, object)->js_object))
+    const Type *type = raw_type(raw, object);
+    if (raw_slots) {
+        if (raw_shape(raw, object) != NO_OBJECT)
+            window_offer(window, link_of_word(heap, object, 0), value_object(raw_shape(raw, object)));
         offer_slots(heap, object, window);
-    if (kind == KIND_PROXY) {
-        offer_word(heap, object, raw->types->word.proxy_target, window);
-        offer_word(heap, object, raw->types->word.proxy_handler, window);
+    } else if (type->kind == KIND_PROXY) {
+        offer_proxy(heap, object, window);
+    } else if (type->kind == KIND_MODULE) {
+        offer_exports(heap, object, window);
+    } else if (type->kind == KIND_SCOPE) {
+        offer_scope(heap, object, window);
+    } else if (type->js_object) {
+        offer_js_object(heap, object, window);
+    } else {
+        offer_slots(heap, object, window);
     }
 }
 
@@ -314,8 +324,8 @@ void rawheap_outline(const Heap *heap, Object object, Outline *outline)
         outline->length = entry_size_field(raw, raw_entry(raw, object));
     else if (type->array && type->kind != KIND_SCOPE)
         outline->length = (int64_t)body_slots(&body);
-    else if (type->kind == KIND_PROXY || type->kind == KIND_BOUND)
-        outline->target = raw_follow(raw, object,
-                                     type->kind == KIND_PROXY ? raw->types->word.proxy_target
-                                                              : raw->types->word.bound_target);
+    else if (type->kind == KIND_PROXY)
+        outline->target = raw_follow(raw, object, raw->types->word.proxy_target);
+    else if (type->kind == KIND_BOUND)
+        outline->target = raw_follow(raw, object, raw->types->word.bound_target);
 }

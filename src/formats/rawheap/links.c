@@ -78,7 +78,7 @@ Link link_of_word(const Heap *heap, Object object, size_t word)
         return type->kind == KIND_SCOPE ? link_of_scope_slot(raw, word - FIRST_SLOT)
                                         : link_indexed(LINK_INTERNAL, (int64_t)(word - FIRST_SLOT));
     if (type->js_object) {
-        size_t first_inline = raw_shape_bits(raw, raw_shape(raw, object)) >> 42 & 31;
+        size_t first_inline = shape_first_inline(raw_shape_bits(raw, raw_shape(raw, object)));
         if (word >= (first_inline ? first_inline : type->words))
             return link_of_place(heap, object, true, word);
     }
@@ -86,8 +86,9 @@ Link link_of_word(const Heap *heap, Object object, size_t word)
         return link_named(LINK_SCOPE, NULL);
     if (type->kind == KIND_PROMISE && (word == at->on_fulfil || word == at->on_reject))
         return link_named(LINK_REACTION, NULL);
-    if (target_name(raw, type, word))
-        return link_named(LINK_TARGET, target_name(raw, type, word));
+    const char *target = target_name(raw, type, word);
+    if (target)
+        return link_named(LINK_TARGET, target);
     if (word < NAMED_WORDS && type->fields[word])
         return link_named(LINK_INTERNAL, heap_name(heap, type->fields[word]));
     return link_indexed(LINK_INTERNAL, (int64_t)word);

@@ -3,10 +3,9 @@
 
 #include "base/text.h"
 #include "formats/ark_names.h"
+#include "formats/rawheap/survey.h"
 
 #include <inttypes.h>
-
-enum { GRAIN = 1 << 14, RECENT_SHAPES = 256 };
 
 static void read_addresses(void *context, Object begin, Object end, uint64_t *addresses)
 {
@@ -16,122 +15,6 @@ static void read_addresses(void *context, Object begin, Object end, uint64_t *ad
         segment = raw_segment_from(raw, segment, object);
         addresses[object - begin] = raw_address_at(raw, raw->file, segment_entry(segment, object));
     }
-}
-
-typedef struct {
-    Load *load;
-    atomic_bool misplaced, string_lengths, ids_carried;
-    _Atomic uint64_t words, without_data, cross_references;
-} Survey;
-
-static void add_weak_entries(const Load *load, Object object)
-{
-    const Raw *raw = &load->raw;
-    Table table = table_of_collection(raw, object, true);
-    for (size_t entry = 0; FIRST_SLOT + table.first + entry * table.stride < table.body.words; entry++) {
-        Object key = raw_target(raw, table_word(&table, entry, 0));
-        Object value = raw_target(raw, table_word(&table, entry, 1));
-        /* A value whose key is gone becomes its own key, so the entry can never keep it alive. */
-        if (value != NO_OBJECT)
-            builder_add_entry(load->builder, object, key == NO_OBJECT ? value : key, value, 0);
-    }
-}
-
-/* The kinds that the survey looks into. */
-static const uint64_t SURVEYED = UINT64_C(1) << KIND_FUNCTION | UINT64_C(1) << KIND_SHAPE |
-                                 UINT64_C(1) << KIND_MODULE | UINT64_C(1) << KIND_GLOBAL |
-                                 UINT64_C(1) << KIND_NATIVE_POINTER | UINT64_C(1) << KIND_WEAK_TABLE |
-                                 UINT64_C(1) << KIND_CROSS_REFERENCE;
-
-static void survey_special(Survey *survey, Object object, Kind kind)
-{
-    Load *load = survey->load;
-    const Raw *raw = &load->raw;
-    Body body = raw_body(raw, object);
-    if (kind == KIND_MODULE || kind == KIND_GLOBAL ||
-        (kind == KIND_FUNCTION && word_is_pointer(body_word(&body, raw->types->word.proto_or_shape)))) {
-        bitset_add(load->singular, object);
-    } else if (kind == KIND_SHAPE && raw->dialect.version == 1) {
-        Shape shape = shape_read(raw, object);
-        if (shape_has_raw_slots(&shape))
-            bitset_add(load->raw_shapes, object);
-    } else if (kind == KIND_NATIVE_POINTER) {
-        builder_add_native(load->builder, object,
-                           raw->dialect.version == 1
-                               ? bytes_le32(body.bytes, raw->types->word.binding_size * 8)
-                               : bytes_le32(raw->file, raw_entry(raw, object) + 16));
-    } else if (kind == KIND_WEAK_TABLE && raw->dialect.weak_entries) {
-        add_weak_entries(load, object);
-    } else if (kind == KIND_CROSS_REFERENCE) {
-        survey->cross_references++;
-    }
-}
-
-typedef struct {
-    uint64_t address;
-    Object shape;
-    uint8_t type;
-} KnownShape;
-
-static KnownShape look_up_shape(const Raw *raw, uint64_t address)
-{
-    Object shape = raw_target(raw, address);
-    bool whole = raw_body(raw, shape).words > raw->types->word.bit_field;
-    return (KnownShape){address, shape, whole ? (uint8_t)raw_shape_bits(raw, shape) : UNKNOWN_TYPE};
-}
-
-/* Version 1 stores nothing but a string in a word or less. That tells one whose hidden class was cut off, or
- * is only half there, as on a 32-bit device. */
-static uint8_t type_without_shape(const Raw *raw, Object object)
-{
-    uint32_t stored = bytes_le32(raw->file, raw_entry(raw, object + 1) + 20) -
-                      bytes_le32(raw->file, raw_entry(raw, object) + 20);
-    return object + 1 < raw->count && (stored == 4 || stored == 8) ? (uint8_t)raw->types->flat_string
-                                                                   : UNKNOWN_TYPE;
-}
-
-/* Finds each object's hidden class, type and size field. */
-static void survey_range(void *context, size_t begin, size_t end)
-{
-    Survey *survey = context;
-    Load *load = survey->load;
-    const Raw copy = load->raw, *raw = &copy;
-    KnownShape recent[RECENT_SHAPES];
-    for (size_t i = 0; i < RECENT_SHAPES; i++)
-        recent[i] = (KnownShape){0, NO_OBJECT, UNKNOWN_TYPE};
-    uint64_t words = 0, without_data = 0;
-    bool string_lengths = false, ids_carried = false;
-    const Segment *segment = raw->segments;
-    for (Object object = (Object)begin; object < end && !survey->misplaced; object++) {
-        segment = raw_segment_from(raw, segment, object);
-        uint64_t entry = segment_entry(segment, object);
-        Body body = segment_body(raw, segment, object);
-        uint64_t address = body_shape_word(&body);
-        KnownShape *known = &recent[address / 8 % RECENT_SHAPES];
-        if (known->address != address)
-            *known = look_up_shape(&load->raw, address);
-        load->shapes[object] = known->shape;
-        uint32_t size = load->builder->shallow[object] = entry_size_field(raw, entry);
-        if (raw->dialect.version == 1) {
-            load->type_numbers[object] =
-                known->type == UNKNOWN_TYPE ? type_without_shape(&load->raw, object) : known->type;
-            if (G_UNLIKELY(body.bytes.size - 1 >= MAX(size, 8)) && !load->container.cut_short)
-                survey->misplaced = true;
-        }
-        Kind kind = raw_type(raw, object)->kind;
-        string_lengths |= (kind == KIND_STRING) & ark_cannot_be_size(size);
-        ids_carried |= (uint32_t)entry_id(raw, entry) != (uint32_t)ark_fresh_id(object);
-        without_data += body.words == 0;
-        words += body.words;
-        if (SURVEYED >> kind & 1)
-            survey_special(survey, object, kind);
-    }
-    survey->words += words;
-    survey->without_data += without_data;
-    if (string_lengths)
-        survey->string_lengths = true;
-    if (ids_carried)
-        survey->ids_carried = true;
 }
 
 /* The first napi_ref that holds each object, as a detail for its root. */
@@ -185,7 +68,8 @@ static void describe_header(const Load *load)
     builder->facts.format =
         builder_text(builder, load->container.version == 1 ? "rawheap 1.0.0" : "rawheap 2.0.0");
     uint64_t time = bytes_le64(header, 8);
-    gint64 seconds = (gint64)(time / (time > UINT64_C(100000000000000000) ? 1000000000 : 1000000));
+    bool nanoseconds = time > UINT64_C(100000000000000000); /* else microseconds */
+    gint64 seconds = (gint64)(time / (nanoseconds ? 1000000000 : 1000000));
     g_autoptr(GDateTime) taken = time ? g_date_time_new_from_unix_utc(seconds) : NULL;
     g_autofree char *date = taken ? g_date_time_format(taken, "%F %T UTC") : NULL;
     if (date)
@@ -290,13 +174,9 @@ static bool run_steps(Load *load, Bytes file, const LoadOptions *options, GError
     if (!task_check(load->task, error) || !load_metadata(load, options->metadata, error))
         return false;
 
-    Survey survey = {.load = load};
-    task_begin(load->task, "Reading types", builder->count);
-    task_for(load->task, builder->count, GRAIN, survey_range, &survey);
-    if (!task_check(load->task, error))
+    Survey survey;
+    if (!survey_objects(&survey, load, error))
         return false;
-    if (survey.misplaced)
-        return failure(error, "is corrupt: the offsets in its object table are out of order");
     load->raw.dialect.string_lengths = survey.string_lengths;
 
     load_classes(load);

@@ -10,11 +10,8 @@ static uint8_t stated_type(const Raw *raw, Object object)
 {
     if (object >= raw->count)
         return UNKNOWN_TYPE;
-    if (raw->dialect.version == 2)
-        return raw->type_numbers[object];
-    Object shape = raw_read_shape(raw, object);
-    return raw_body(raw, shape).words > raw->types->word.bit_field ? (uint8_t)raw_shape_bits(raw, shape)
-                                                                   : UNKNOWN_TYPE;
+    return raw->dialect.version == 2 ? raw->type_numbers[object]
+                                     : raw_type_in_shape(raw, raw_read_shape(raw, object));
 }
 
 static bool leads_astray(const Raw *raw, Object function, size_t word, Kind expected, Kind other)
@@ -62,7 +59,7 @@ static bool walk_tokens(Load *load, Object count)
         uint64_t at = segment.base;
         for (Object object = (Object)segment.first; object < end; object++) {
             uint64_t entry = segment_entry(&segment, object);
-            uint8_t number = (uint8_t)MIN(bytes_le32(section, entry + 20), UNKNOWN_TYPE);
+            uint8_t number = (uint8_t)MIN(bytes_le32(section, entry + V2_ENTRY_TYPE), UNKNOWN_TYPE);
             load->type_numbers[object] = number;
             load->token_offsets[object] = (uint32_t)(MIN(at, segment.end) - origin);
             uint32_t words = entry_size_field(raw, entry) / 8;
@@ -106,7 +103,8 @@ static void try_releases(Load *load, Choice *choice)
         size_t violations = count_violations(load, candidate);
         if (violations < limit) {
             json_decref(choice->metadata);
-            *choice = (Choice){json_incref(candidate), limit = violations, releases[release]};
+            *choice = (Choice){json_incref(candidate), violations, releases[release]};
+            limit = violations;
         }
         json_decref(candidate);
     }

@@ -21,6 +21,8 @@ libheaptui_a_SOURCES += \
 	src/formats/rawheap/releases.c \
 	src/formats/rawheap/slots.c \
 	src/formats/rawheap/slots.h \
+	src/formats/rawheap/survey.c \
+	src/formats/rawheap/survey.h \
 	src/formats/rawheap/tokens.c \
 	src/formats/rawheap/tokens.h \
 	src/formats/rawheap/types.c \

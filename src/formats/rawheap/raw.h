@@ -86,12 +86,12 @@ static inline uint64_t raw_entry(const Raw *raw, Object object)
 /* In bytes, except that newer releases give a string's length. */
 static inline uint32_t entry_size_field(const Raw *raw, uint64_t entry)
 {
-    return bytes_le32(raw->file, entry + (raw->dialect.version == 1 ? 16 : 4));
+    return bytes_le32(raw->file, entry + (raw->dialect.version == 1 ? V1_ENTRY_SIZE : V2_ENTRY_SIZE));
 }
 
 static inline uint64_t entry_id(const Raw *raw, uint64_t entry)
 {
-    return bytes_le64(raw->file, entry + 8);
+    return bytes_le64(raw->file, entry + ENTRY_ID);
 }
 
 /* A version 2 address as a word that looks like a pointer. Neighbours in the heap stay close. */
@@ -158,9 +158,9 @@ G_ALWAYS_INLINE static inline Body segment_body(const Raw *raw, const Segment *s
         body.words = raw_type(raw, object)->kind == KIND_STRING ? body.bytes.size > 0 : body.words;
         return body;
     }
-    uint64_t start = segment->base + bytes_le32(raw->file, entry + 20);
+    uint64_t start = segment->base + bytes_le32(raw->file, entry + V1_ENTRY_OFFSET);
     uint64_t end = object + 1 < segment->first + segment->count
-                       ? segment->base + bytes_le32(raw->file, entry + segment->entry_size + 20)
+                       ? segment->base + bytes_le32(raw->file, entry + segment->entry_size + V1_ENTRY_OFFSET)
                        : start + MAX(entry_size_field(raw, entry), 8);
     end = MIN(end, segment->end);
     body.bytes = bytes_slice(raw->file, start, end > start ? end - start : 0);
@@ -228,6 +228,19 @@ static inline uint64_t raw_shape_bits(const Raw *raw, Object shape)
 {
     return raw->dialect.version == 1 ? bytes_le64(raw_body(raw, shape).bytes, raw->types->word.bit_field * 8)
                                      : 0;
+}
+
+/* Version 1: the type number that a hidden class gives its instances. */
+static inline uint8_t raw_type_in_shape(const Raw *raw, Object shape)
+{
+    bool whole = raw_body(raw, shape).words > raw->types->word.bit_field;
+    return whole ? (uint8_t)raw_shape_bits(raw, shape) : UNKNOWN_TYPE;
+}
+
+/* What the object inherits from, or NO_OBJECT. */
+static inline Object raw_prototype_of(const Raw *raw, Object object)
+{
+    return raw_follow(raw, raw_shape(raw, object), raw->types->word.proto);
 }
 
 /* An object's hidden class, read from the dump. */

@@ -36,12 +36,13 @@ NameId raw_text(const Raw *raw, Object string)
 Shape shape_read(const Raw *raw, Object shape)
 {
     uint64_t bits = raw_shape_bits(raw, shape);
-    uint32_t counts = (uint32_t)(bits >> 32), first_inline = counts >> 10 & 31, words = counts >> 15 & 0x7fff;
+    uint32_t properties = bits >> 32 & 1023, words = bits >> 47 & 0x7fff;
+    uint32_t first_inline = shape_first_inline(bits);
     Shape read = {.layout = raw_body(raw, raw_follow(raw, shape, raw->types->word.layout)),
                   .first_inline = first_inline,
                   .inline_slots = words > first_inline ? words - first_inline : 0,
                   .dictionary = bits >> DICTIONARY_BIT & 1};
-    read.count = read.dictionary ? 0 : (uint32_t)MIN(counts & 1023, body_slots(&read.layout) / 2);
+    read.count = read.dictionary ? 0 : (uint32_t)MIN(properties, body_slots(&read.layout) / 2);
     return read;
 }
 

@@ -18,6 +18,12 @@ typedef struct {
 
 Shape shape_read(const Raw *raw, Object shape);
 
+/* From raw_shape_bits: the word of the first inline property; 0 if unknown. */
+static inline uint32_t shape_first_inline(uint64_t bits)
+{
+    return bits >> 42 & 31;
+}
+
 typedef enum { STORED_TAGGED, STORED_INTEGER, STORED_DOUBLE } Stored;
 
 typedef struct {
