@@ -74,7 +74,7 @@ static Row *find_or_add_row(Table *table, uint32_t id)
 
 static void read_class_name(void *context, Cursor item)
 {
-    Bytes bytes = cursor_take(&item, 21);
+    Bytes bytes = cursor_take(&item, CLASS_NAME_BYTES);
     Row *row = find_or_add_row(context, bytes_le32(bytes, 4));
     if (row) {
         row->name = text_of(context, bytes_le32(bytes, 12));
@@ -97,7 +97,7 @@ static void read_class(void *context, Cursor item)
 {
     Table *table = context;
     size_t offset = item.at;
-    Bytes head = cursor_take(&item, 20);
+    Bytes head = cursor_take(&item, CLASS_HEAD_BYTES);
     Row *row = find_or_add_row(table, bytes_le32(head, 0));
     if (!row)
         return;
@@ -148,8 +148,11 @@ static uint32_t inherited_field(const Table *table, const Layout *layout, const 
 
 static bool is_library_class(const char *name, const char *own)
 {
-    return (g_str_has_prefix(name, "std.core.") || g_str_has_prefix(name, "escompat.")) &&
-           g_str_equal(strchr(name + strlen("std."), '.') + 1, own);
+    static const char *const modules[] = {"std.core.", "escompat."};
+    for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
+        if (g_str_has_prefix(name, modules[i]))
+            return g_str_equal(name + strlen(modules[i]), own);
+    return false;
 }
 
 /* Sets the layout's kind and parts. A container's subclass is a container too. */
@@ -169,8 +172,10 @@ static Role find_role(const Table *table, Row *row, const char *name, const Row 
         layout->kind = library_classes[i].kind;
         return library_classes[i].role;
     }
-    if (row->array || !strstr(name, "%%lambda-"))
-        return row->array ? ROLE_ARRAY : ROLE_INSTANCE;
+    if (row->array)
+        return ROLE_ARRAY;
+    if (!strstr(name, "%%lambda-"))
+        return ROLE_INSTANCE;
     layout->kind = KIND_LAMBDA;
     return ROLE_FUNCTION;
 }
@@ -223,11 +228,13 @@ void static_load_classes(Load *load)
     qsort(ids, count, sizeof *ids, compare_ids);
     Layout *layouts = pages_new(Layout, count);
     load->described = g_new(Described, count);
+    load->layout_numbers = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < count; i++) {
         Row *row = find_row(&table, GPOINTER_TO_UINT(ids[i]));
         add_with_ancestors(&table, row, chain);
         layouts[i] = row->layout;
         load->described[i] = row->described;
+        g_hash_table_insert(load->layout_numbers, ids[i], GSIZE_TO_POINTER(i + 1));
     }
     Store *store = load->builder->store;
     load->dump.layouts = store_put(store, "static.layouts", layouts, count * sizeof *layouts);

@@ -2,9 +2,14 @@
 
 enum { TAGGED_NULL = 2, TAGGED_FALSE = 6, TAGGED_TRUE = 7, TAGGED_UNDEFINED = 0x0a };
 
+/* The bytes of an item before its values or its text. */
+enum { INSTANCE_HEAD = 18, ARRAY_HEAD = 21, STRING_HEAD = 16 };
+
 Item static_read_item(Cursor *cursor, Tag tag, Object object)
 {
-    Bytes head = cursor_take(cursor, tag == TAG_INSTANCE ? 18 : tag == TAG_ARRAY ? 21 : 16);
+    Bytes head = cursor_take(cursor, tag == TAG_INSTANCE ? INSTANCE_HEAD
+                                     : tag == TAG_ARRAY  ? ARRAY_HEAD
+                                                         : STRING_HEAD);
     Item item = {.tag = tag,
                  .id = bytes_le32(head, 0),
                  .class_id = bytes_le32(head, 4),
@@ -33,10 +38,10 @@ Item static_item(const Static *dump, Object object)
 {
     if (object >= dump->count)
         return (Item){0};
-    Tag tag = dump->places[object] >> 56;
+    Tag tag = dump->places[object] >> PLACE_TAG_SHIFT;
     if (tag == TAG_CLASS)
         return (Item){.tag = tag, .id = static_id(dump, object)};
-    Cursor cursor = {.bytes = dump->file, .at = dump->places[object] - static_place(tag, 0)};
+    Cursor cursor = {.bytes = dump->file, .at = static_offset(dump, object)};
     Item item = static_read_item(&cursor, tag, object);
     item.values.count = (uint32_t)MIN(item.values.count, cursor_left(&cursor));
     return item;
@@ -70,7 +75,7 @@ Cell static_cell(const Static *dump, const Values *values, uint64_t index)
 
 bool static_find_reference(const Static *dump, const Values *values, uint32_t *ordinal, uint32_t *index)
 {
-    if (values->type != TYPE_TAGGED && !type_is_reference(values->type))
+    if (!values_may_refer(values))
         return false;
     Waypoint at = waypoint_before_ref(dump->waypoints, values->start, *ordinal);
     Cursor cursor = {.bytes = dump->file, .at = at.offset};

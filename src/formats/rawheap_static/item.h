@@ -58,13 +58,13 @@ typedef struct {
     uint32_t static_count, field_count;
     uint32_t kind;              /* a Kind */
     uint32_t parts[PART_COUNT]; /* instance fields, or NO_FIELD */
-    uint32_t unused;
+    uint32_t padding;
 } Layout;
 
 typedef struct {
     Bytes file;
     Object count;
-    const uint64_t *places; /* of each object: its Tag << 56 | the offset of its item */
+    const uint64_t *places; /* of each object: see static_place */
     const Layout *layouts;  /* by id */
     const NameId *names;
     size_t layout_count, name_count;
@@ -102,6 +102,11 @@ static inline bool type_is_reference(Type type)
     return type == TYPE_OBJECT || type == TYPE_ARRAY || type == TYPE_WEAK;
 }
 
+static inline bool values_may_refer(const Values *values)
+{
+    return values->type == TYPE_TAGGED || type_is_reference(values->type);
+}
+
 /* Reads one value of a list of this type. A type that does not exist is an overrun. */
 static inline Cell static_next_cell(Cursor *cursor, Type type)
 {
@@ -127,14 +132,22 @@ static inline Object static_target(const Static *dump, Cell cell)
     return type_is_reference(cell.type) ? static_find(dump, (uint32_t)cell.bits) : NO_OBJECT;
 }
 
+enum { PLACE_TAG_SHIFT = 56 };
+
 static inline uint64_t static_place(Tag tag, uint64_t offset)
 {
-    return (uint64_t)tag << 56 | offset;
+    return (uint64_t)tag << PLACE_TAG_SHIFT | offset;
+}
+
+/* Of the object's item, in the file. */
+static inline uint64_t static_offset(const Static *dump, Object object)
+{
+    return dump->places[object] & ((UINT64_C(1) << PLACE_TAG_SHIFT) - 1);
 }
 
 static inline uint32_t static_id(const Static *dump, Object object)
 {
-    return bytes_le32(dump->file, dump->places[object] << 8 >> 8);
+    return bytes_le32(dump->file, static_offset(dump, object));
 }
 
 /* Reads an instance, string or array as far as its values. */

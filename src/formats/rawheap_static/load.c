@@ -6,35 +6,35 @@
 
 enum { GRAIN = 1 << 14, DYNAMIC_HOLDS = 0, STATIC_HOLDS = 1, BOTH_HOLD = 2 };
 
+/* 0 if no class has the id. */
+static size_t layout_number(const Load *load, uint32_t id)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(load->layout_numbers, GUINT_TO_POINTER(id)));
+}
+
 /* Notes which classes are listed as instances too. */
 typedef struct {
-    const Static *dump;
+    const Load *load;
     atomic_bool *listed; /* by layout */
-    GHashTable *layouts; /* id to index plus one */
 } Census;
-
-static size_t layout_number(GHashTable *layouts, uint32_t id)
-{
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(layouts, GUINT_TO_POINTER(id)));
-}
 
 static void note_listed_classes(void *context, size_t begin, size_t end)
 {
     const Census *census = context;
     for (Object object = (Object)begin; object < end; object++) {
-        size_t number = layout_number(census->layouts, static_id(census->dump, object));
+        size_t number = layout_number(census->load, static_id(&census->load->dump, object));
         if (number)
             census->listed[number - 1] = true;
     }
 }
 
 /* Returns the new count. A class holds its statics whether or not it has an instance item. */
-static uint64_t add_unlisted_classes(Load *load, uint64_t *places, GHashTable *layouts)
+static uint64_t add_unlisted_classes(Load *load, uint64_t *places)
 {
     g_autofree atomic_bool *listed = g_new0(atomic_bool, load->dump.layout_count);
     uint64_t count = load->records.objects;
     task_begin(load->task, "Finding classes", count);
-    task_for(load->task, count, GRAIN, note_listed_classes, &(Census){&load->dump, listed, layouts});
+    task_for(load->task, count, GRAIN, note_listed_classes, &(Census){load, listed});
     for (size_t i = 0; i < load->dump.layout_count; i++)
         if (!listed[i] && load->described[i].offset)
             places[count++] = static_place(TAG_CLASS, load->described[i].offset);
@@ -47,7 +47,7 @@ static void read_ids(void *context, Object begin, Object end, uint64_t *ids)
         ids[object - begin] = static_id(context, object);
 }
 
-static bool find_objects(Load *load, GHashTable *layouts, GError **error)
+static bool find_objects(Load *load, GError **error)
 {
     Builder *builder = load->builder;
     if (!builder_set_count(builder, load->records.objects, error))
@@ -55,7 +55,7 @@ static bool find_objects(Load *load, GHashTable *layouts, GError **error)
     auto_pages uint64_t *places = pages_new(uint64_t, load->records.objects + load->dump.layout_count);
     load->dump.places = places;
     if (!records_find_objects(&load->records, places, load->task, error) ||
-        !builder_set_count(builder, add_unlisted_classes(load, places, layouts), error))
+        !builder_set_count(builder, add_unlisted_classes(load, places), error))
         return false;
     if (builder->count == 0)
         return failure(error,
@@ -74,7 +74,6 @@ static bool find_objects(Load *load, GHashTable *layouts, GError **error)
 
 typedef struct {
     const Load *load;
-    GHashTable *layouts;
     ClassId unknown_instance, unknown_string, unknown_array;
     WaypointLog *waypoints;
     Bitset *storage; /* what containers keep their contents in */
@@ -85,7 +84,7 @@ typedef struct {
 static bool scan_values(Scan *scan, const Values *values, Object wanted, RefSink *sink)
 {
     const Static *dump = &scan->load->dump;
-    if (values->type != TYPE_TAGGED && !type_is_reference(values->type))
+    if (!values_may_refer(values))
         return false;
     Cursor cursor = {.bytes = dump->file, .at = values->start.offset};
     size_t first = sink->count;
@@ -115,7 +114,7 @@ static void scan_object(Scan *scan, Object object, const Item *item, RefSink *si
 {
     const Load *load = scan->load;
     const Static *dump = &load->dump;
-    size_t number = layout_number(scan->layouts, item->id);
+    size_t number = layout_number(load, item->id);
     if (number) {
         const Layout *layout = &dump->layouts[number - 1];
         Object super = static_find(dump, layout->super_id);
@@ -140,7 +139,7 @@ static void scan_objects(void *context, Object begin, Object end, RefSink *sink)
     uint64_t undescribed = 0;
     for (Object object = begin; object < end; object++) {
         Item item = static_item(&load->dump, object);
-        size_t number = layout_number(scan->layouts, item.class_id);
+        size_t number = layout_number(load, item.class_id);
         builder_set_shallow(load->builder, object, item.size);
         load->builder->class_ids[object] = number                   ? load->described[number - 1].instances
                                            : item.tag == TAG_STRING ? scan->unknown_string
@@ -164,13 +163,12 @@ static ClassId unknown_class(Builder *builder, const char *name, Role role)
         (Class){.name = builder_text(builder, name), .super = NO_CLASS, .role = role, .origin = ORIGIN_VM});
 }
 
-static bool read_objects(Load *load, GHashTable *layouts, GError **error)
+static bool read_objects(Load *load, GError **error)
 {
     Builder *builder = load->builder;
     g_autoptr(WaypointLog) waypoints = waypoint_log_new(builder->count);
     auto_pages Bitset *storage = bitset_new(builder->count);
     Scan scan = {.load = load,
-                 .layouts = layouts,
                  .unknown_instance = unknown_class(builder, "(unknown)", ROLE_INSTANCE),
                  .unknown_string = unknown_class(builder, "std.core.String", ROLE_STRING),
                  .unknown_array = unknown_class(builder, "(unknown)[]", ROLE_ARRAY),
@@ -261,14 +259,11 @@ static bool run_steps(Load *load, GError **error)
     if (!records_parse(&load->records, load->dump.file, error))
         return false;
     static_load_classes(load);
-    g_autoptr(GHashTable) layouts = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < load->dump.layout_count; i++)
-        g_hash_table_insert(layouts, GUINT_TO_POINTER(load->dump.layouts[i].id), GSIZE_TO_POINTER(i + 1));
-    if (!find_objects(load, layouts, error))
+    if (!find_objects(load, error))
         return false;
     add_roots(load);
     describe(load);
-    return read_objects(load, layouts, error);
+    return read_objects(load, error);
 }
 
 bool static_load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error)
@@ -278,5 +273,6 @@ bool static_load(Builder *builder, Bytes file, const LoadOptions *options, Task 
     bool loaded = run_steps(&load, error);
     records_clear(&load.records);
     g_free(load.described);
+    g_clear_pointer(&load.layout_numbers, g_hash_table_unref);
     return loaded;
 }

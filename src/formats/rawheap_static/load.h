@@ -15,12 +15,13 @@ typedef struct {
     Task *task;
     Records records;
     Static dump;
-    Described *described; /* one for each layout */
+    Described *described;       /* one for each layout */
+    GHashTable *layout_numbers; /* class id to the index of its layout plus one */
 } Load;
 
 bool static_load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error);
 
-/* classes.c: reads texts and classes, and keeps the layouts. */
+/* classes.c: reads texts and classes, keeps the layouts, and fills in the last two of `load`. */
 void static_load_classes(Load *load);
 
 #endif

@@ -1,6 +1,7 @@
 #include "formats/rawheap_static/records.h"
 
-enum { HEADER_BYTES = 33, RECORD_HEADER_BYTES = 17, HYBRID = 2, LEAST_OBJECT_BYTES = 16 };
+enum { HEADER_BYTES = 33, RECORD_HEADER_BYTES = 17, HYBRID = 2 };
+enum { ROOT_BYTES = 5, CROSS_REFERENCE_BYTES = 9, LEAST_OBJECT_BYTES = 16 };
 
 bool records_recognise(Bytes start)
 {
@@ -16,9 +17,10 @@ static bool holds_objects(Tag tag)
     return tag == TAG_INSTANCE || tag == TAG_ARRAY || tag == TAG_STRING;
 }
 
+/* After the head come static fields, instance fields, static values and methods. */
 static void skip_class(Cursor *cursor)
 {
-    cursor_take(cursor, 20);
+    cursor_take(cursor, CLASS_HEAD_BYTES);
     cursor_take(cursor, (uint64_t)cursor_le16(cursor) * FIELD_BYTES);
     cursor_take(cursor, (uint64_t)cursor_le16(cursor) * FIELD_BYTES);
     static_skip_values(cursor, TYPE_TAGGED, cursor_le16(cursor));
@@ -35,12 +37,21 @@ static bool skip_item(Cursor *cursor, Tag tag)
         skip_class(cursor);
     } else if (tag == TAG_TEXT) {
         cursor_take(cursor, bytes_le32(cursor_take(cursor, 8), 4));
-    } else if (tag == TAG_ROOT || tag == TAG_CROSS_REFERENCE || tag == TAG_CLASS_NAME) {
-        cursor_take(cursor, tag == TAG_ROOT ? 5 : tag == TAG_CLASS_NAME ? 21 : 9);
+    } else if (tag == TAG_CLASS_NAME) {
+        cursor_take(cursor, CLASS_NAME_BYTES);
+    } else if (tag == TAG_ROOT) {
+        cursor_take(cursor, ROOT_BYTES);
+    } else if (tag == TAG_CROSS_REFERENCE) {
+        cursor_take(cursor, CROSS_REFERENCE_BYTES);
     } else {
         return false;
     }
     return true;
+}
+
+static bool is_known(Tag tag)
+{
+    return skip_item(&(Cursor){0}, tag);
 }
 
 static Cursor first_item(Bytes file, const Record *record)
@@ -69,13 +80,15 @@ static bool misfit(size_t begin, GError **error)
 
 static bool add_record(Records *records, Record record, GError **error)
 {
-    if (!skip_item(&(Cursor){0}, record.tag))
+    if (!is_known(record.tag))
         return true;
     Record whole = record;
-    if (record.end > records->file.size || !holds_objects(record.tag))
+    bool cut = record.end > records->file.size;
+    if (cut || !holds_objects(record.tag))
         keep_whole_items(records->file, &whole);
-    if ((record.end <= records->file.size && (whole.count != record.count || whole.end != record.end)) ||
-        (holds_objects(whole.tag) && whole.count > (whole.end - whole.begin) / LEAST_OBJECT_BYTES))
+    bool shortened = whole.count != record.count || whole.end != record.end;
+    bool crowded = holds_objects(whole.tag) && whole.count > (whole.end - whole.begin) / LEAST_OBJECT_BYTES;
+    if ((shortened && !cut) || crowded)
         return misfit(record.begin, error);
     whole.first = (Object)records->objects;
     records->objects += holds_objects(whole.tag) ? whole.count : 0;

@@ -4,7 +4,8 @@
 
 #include "formats/rawheap_static/item.h"
 
-enum { FIELD_BYTES = 11 };
+/* A class's name, the start of its other item, and each field that follows there. */
+enum { CLASS_NAME_BYTES = 21, CLASS_HEAD_BYTES = 20, FIELD_BYTES = 11 };
 
 typedef struct {
     Tag tag;
