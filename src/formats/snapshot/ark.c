@@ -9,14 +9,10 @@
 
 #define REFERENCE_PREFIX "ReferenceAddress:"
 
-static bool is_named(const Load *load, Node node, const char *prefix)
-{
-    return bytes_match(strings_raw(&load->document.strings, load->names[node], strlen(prefix)), 0, prefix);
-}
-
 static bool is_tracked_reference(const Load *load, Node node)
 {
-    return load->ids[node] == 0 && load->types[node] == NODE_OBJECT && is_named(load, node, REFERENCE_PREFIX);
+    return load->ids[node] == 0 && load->types[node] == NODE_OBJECT &&
+           node_name_starts(load, node, REFERENCE_PREFIX);
 }
 
 /* A tracked reference whose target is not in the dump claims an edge that was never written. */
@@ -38,8 +34,8 @@ static void find_writer(Ark *ark)
     enum { ENOUGH = 20000 };
     const Load *load = ark->load;
     bool known = false;
-    for (Node node = 0, seen = 0; node < load->node_count && seen < ENOUGH && !ark->named_properties;
-         node++) {
+    size_t seen = 0;
+    for (Node node = 0; node < load->node_count && seen < ENOUGH && !ark->named_properties; node++) {
         Span span = load->types[node] == NODE_OBJECT ? node_edges(load, node) : (Span){0};
         for (RefId edge = span.begin; edge < span.end; edge = next_landmark(span, edge)) {
             Word word = edge_word(load, edge);
@@ -54,7 +50,7 @@ static void find_writer(Ark *ark)
     }
 }
 
-static Code code_of_name(const Load *load, uint32_t string)
+static Code code_of_name(const Load *load, Node node)
 {
     static const struct {
         const char *name;
@@ -62,7 +58,7 @@ static Code code_of_name(const Load *load, uint32_t string)
     } constants[] = {{"Boolean:true", CODE_TRUE}, {"Boolean:false", CODE_FALSE}, {"true", CODE_TRUE},
                      {"false", CODE_FALSE},       {"Undefined", CODE_UNDEFINED}, {"Null", CODE_NULL},
                      {"Hole", CODE_ABSENT}};
-    const char *name = load_text(load, string);
+    const char *name = node_name(load, node);
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
         if (g_str_equal(name, constants[i].name))
             return constants[i].code;
@@ -96,7 +92,9 @@ static bool find_values(Ark *ark)
         if (type != NODE_NUMBER)
             continue;
         Code *code = &by_name[MIN(load->names[node], load->document.strings.count)];
-        load->codes[node] = *code = *code ? *code : code_of_name(load, load->names[node]);
+        if (!*code)
+            *code = code_of_name(load, node);
+        load->codes[node] = *code;
         ark->primitives |= *code == CODE_UNDEFINED;
         numbers |= *code >= CODE_NUMBER;
     }
@@ -130,7 +128,7 @@ static GArray *unwrap_static_arrays(const Load *load)
 
 static bool is_shape_name(const Load *load, Node node)
 {
-    return is_named(load, node, "HiddenClass");
+    return node_name_starts(load, node, "HiddenClass");
 }
 
 /* With reference tracking, the translator of 2.0.0 dumps inserts a node without renumbering, so that every
@@ -141,7 +139,7 @@ static void mend_slipped_edges(const Ark *ark)
     enum { SAMPLE = 64 };
     const Load *load = ark->load;
     Node first = load->nodes[0];
-    if (ark->runtime || ark->primitives || !is_named(load, first - 1, "GlobalHandleObject["))
+    if (ark->runtime || ark->primitives || !node_name_starts(load, first - 1, "GlobalHandleObject["))
         return;
     int balance = 0;
     for (Object object = 0; object < load->builder->count; object += load->builder->count / SAMPLE + 1) {
@@ -161,21 +159,21 @@ static void mend_slipped_edges(const Ark *ark)
 static void read_made_up_nodes(const Load *load, GHashTable *details)
 {
     Builder *builder = load->builder;
-    Node names[2] = {load->node_count, load->node_count};
+    Node heap_node = load->node_count, space_node = load->node_count;
     for (Node node = 1; node < load->node_count; node++) {
         if (load->ids[node] || load->types[node] == NODE_NUMBER)
             continue;
-        for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-            names[i] = MIN(names[i], node_follow(load, node, BY_PROPERTY, i ? ARK_SPACE : ARK_HEAP));
+        heap_node = MIN(heap_node, node_follow(load, node, BY_PROPERTY, ARK_HEAP));
+        space_node = MIN(space_node, node_follow(load, node, BY_PROPERTY, ARK_SPACE));
         if (!is_tracked_reference(load, node))
             continue;
         g_autofree char *detail =
-            g_strconcat("napi_ref ", load_text(load, load->names[node]) + strlen(REFERENCE_PREFIX), NULL);
+            g_strconcat("napi_ref ", node_name(load, node) + strlen(REFERENCE_PREFIX), NULL);
         g_hash_table_insert(details, GUINT_TO_POINTER(only_target(load, node, ARK_HANDLE_TARGET)),
                             GUINT_TO_POINTER(builder_text(builder, detail)));
     }
-    g_autofree char *heap = g_strdup(load_text(load, load->names[names[0]]));
-    const char *space = load_text(load, load->names[names[1]]);
+    g_autofree char *heap = g_strdup(node_name(load, heap_node));
+    const char *space = node_name(load, space_node);
     g_autofree char *exhausted = g_strconcat(heap, *space ? ", " : "", space, NULL);
     builder->facts.exhausted = *heap ? builder_text(builder, exhausted) : 0;
 }
@@ -195,6 +193,7 @@ static void add_group(const Load *load, Node group, Root root, GHashTable *detai
 
 static void add_roots(const Load *load)
 {
+    enum { USUAL_GROUPS = 4 }; /* the last is only in a snapshot with static ArkTS */
     static const struct {
         const char *group, *kind;
         RootSort sort;
@@ -209,7 +208,7 @@ static void add_roots(const Load *load)
     size_t found = 0;
     for (Node node = 1; node < load->node_count; node++) {
         for (size_t i = 0; i < G_N_ELEMENTS(groups) && load->types[node] == NODE_HANDLE; i++) {
-            if (is_named(load, node, groups[i].group)) {
+            if (node_name_starts(load, node, groups[i].group)) {
                 add_group(load, node, (Root){builder_text(load->builder, groups[i].kind), 0, groups[i].sort},
                           details, grouped);
                 found++;
@@ -217,7 +216,7 @@ static void add_roots(const Load *load)
         }
     }
     add_group(load, 0, (Root){builder_text(load->builder, "unspecified")}, details, grouped);
-    if (found < 4 && !load->document.cut_short)
+    if (found < USUAL_GROUPS && !load->document.cut_short)
         builder_limit(load->builder, "This release does not tell all kinds of root apart.");
 }
 
@@ -225,8 +224,7 @@ static void read_hashes(const Load *load)
 {
     for (Object object = 0; object < load->builder->count; object++) {
         Node number = node_follow(load, load->nodes[object], BY_PROPERTY, ARK_HASH);
-        const char *digits =
-            number < load->node_count ? strchr(load_text(load, load->names[number]), ':') : NULL;
+        const char *digits = number < load->node_count ? strchr(node_name(load, number), ':') : NULL;
         if (digits)
             keyed_append(load->hashes, object, (uint32_t)g_ascii_strtoll(digits + 1, NULL, 10));
     }

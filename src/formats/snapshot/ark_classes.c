@@ -44,7 +44,7 @@ static Node prototype_of(void *context, Node node)
 
 static Class *parse_name(const Naming *naming, Node node)
 {
-    const char *text = load_text(naming->load, naming->load->names[node]);
+    const char *text = node_name(naming->load, node);
     if (!*text)
         return NULL;
     Class class = ark_parse_name(naming->builder, text, strlen(text));
@@ -123,8 +123,9 @@ static ClassId derive(void *context, Node prototype, ClassId above)
 static Class name_module(const Naming *naming, Node module, Class unnamed)
 {
     const Load *load = naming->load;
-    const char *record = load_text(load, load->names[follow(naming, module, ARK_RECORD_NAME)]);
-    if (*record && load->types[follow(naming, module, ARK_RECORD_NAME)] != NODE_NUMBER)
+    Node record_node = follow(naming, module, ARK_RECORD_NAME);
+    const char *record = node_name(load, record_node);
+    if (*record && load->types[record_node] != NODE_NUMBER)
         return ark_parse_module(naming->builder, record, strlen(record));
     const Class *function = name_of_listed(naming, naming->module_files, module);
     return function && function->file ? ark_module_of_file(naming->builder, function->file) : unnamed;
@@ -142,7 +143,7 @@ static NameId native_name(const Naming *naming, Node function)
 {
     Node string = follow(naming, function, WORD_NAME);
     return ark_kind(naming->ark, string) == KIND_STRING
-               ? builder_text(naming->builder, load_text(naming->load, naming->load->names[string]))
+               ? builder_text(naming->builder, node_name(naming->load, string))
                : 0;
 }
 
@@ -217,9 +218,16 @@ void ark_name_objects(const Ark *ark)
     auto_pages Bitset *prototypes = bitset_new(load->node_count + 1);
     auto_pages Bitset *inherited = bitset_new(load->node_count + 1);
     auto_pages Bitset *classes = bitset_new(load->node_count + 1);
-    Naming naming = {ark,       load,         load->builder, {load, &naming, prototype_of, derive, known},
-                     parsed,    constructors, module_files,  prototypes,
-                     inherited, classes};
+    Naming naming = {.ark = ark,
+                     .load = load,
+                     .builder = load->builder,
+                     .lineage = {load, &naming, prototype_of, derive, known},
+                     .parsed = parsed,
+                     .constructors = constructors,
+                     .module_files = module_files,
+                     .prototypes = prototypes,
+                     .inherited = inherited,
+                     .classes = classes};
     find_prototypes(&naming);
     classify_all(&naming);
 }

@@ -71,10 +71,15 @@ static Meaning field_meaning(Walk *walk, Word word, uint32_t label, Node target)
     return (Meaning){LINK_INTERNAL | EDGE_NAMED | (telling ? EDGE_SHOWN : 0), label};
 }
 
-/* Whether this edge is still one of the runtime's own fields, in a translator's file. */
+/* Whether this edge is still one of the runtime's own fields. */
 static bool is_field(const Walk *walk, Word word, RefId edge)
 {
-    if (word == ARK_HASH || word == ARK_HASH_FIELD)
+    bool hash = word == ARK_HASH || word == ARK_HASH_FIELD;
+    if (walk->ark->runtime)
+        return hash || walk->stage == IN_FIELDS;
+    if (walk->stage != IN_FIELDS)
+        return false;
+    if (hash)
         return true;
     if (walk->type->words <= OBJECT_WORDS || word == ARK_INLINE || word == ARK_SYMBOL || (word & WORD_NUMBER))
         return false;
@@ -82,6 +87,17 @@ static bool is_field(const Walk *walk, Word word, RefId edge)
     uint32_t label = walk->ark->load->edges.label[edge];
     return word == WORD_CAPITAL || (word >= ARK_SHAPE && word < V8_MAP &&
                                     g_ascii_isupper(bytes_u8(strings->file, strings->starts[label])));
+}
+
+/* EDGE_STORE for an object's properties, EDGE_CONTENTS for its elements; else 0. */
+static unsigned storage_kind(const Walk *walk, Word word)
+{
+    bool runtime = walk->ark->runtime;
+    if (!runtime && walk->stage != IN_FIELDS)
+        return 0;
+    if (word == (runtime ? ARK_RUNTIME_PROPERTIES : ARK_PROPERTIES))
+        return EDGE_STORE;
+    return word == (runtime ? ARK_RUNTIME_ELEMENTS : ARK_ELEMENTS) ? EDGE_CONTENTS : 0;
 }
 
 static Meaning object_meaning(Walk *walk, RefId edge, Word word)
@@ -106,15 +122,10 @@ static Meaning object_meaning(Walk *walk, RefId edge, Word word)
     }
     if (walk->stage == IN_ENTRIES)
         return (Meaning){LINK_ENTRY, label};
-    if (ark->runtime ? word == ARK_RUNTIME_PROPERTIES || word == ARK_RUNTIME_ELEMENTS
-                     : walk->stage == IN_FIELDS && (word == ARK_PROPERTIES || word == ARK_ELEMENTS))
-        return (Meaning){
-            (word == ARK_PROPERTIES || word == ARK_RUNTIME_PROPERTIES ? EDGE_STORE : EDGE_CONTENTS) |
-                EDGE_NAMED,
-            label};
-    if (type == BY_OTHER ||
-        (ark->runtime ? walk->stage == IN_FIELDS || word == ARK_HASH || word == ARK_HASH_FIELD
-                      : walk->stage == IN_FIELDS && is_field(walk, word, edge)))
+    unsigned storage = storage_kind(walk, word);
+    if (storage)
+        return (Meaning){storage | EDGE_NAMED, label};
+    if (type == BY_OTHER || is_field(walk, word, edge))
         return field_meaning(walk, word, label, edge_node(ark->load, edge));
     walk->stage = IN_PROPERTIES;
     if (ark->runtime)
@@ -162,8 +173,10 @@ static uint32_t used_length(const Ark *ark, Node storage, Span span)
         return length == 0;
     RefId end = span.end;
     while (end > span.begin && edge_is_slot(edges, end - 1) && edges->target[end - 1] == CODE_ABSENT &&
-           (!ark->runtime || edges->label[end - 1] == length - 1))
-        end--, length--;
+           (!ark->runtime || edges->label[end - 1] == length - 1)) {
+        end--;
+        length--;
+    }
     if (ark->runtime)
         return length + 1;
     return end > span.begin && edge_is_slot(edges, end - 1) ? edges->label[end - 1] + 2 : 1;
@@ -190,6 +203,15 @@ static void rewrite_slots(const Ark *ark, Object object, const Type *type, Span 
         load->details[object] = used_length(ark, load->nodes[object], span);
 }
 
+/* For an edge of one of the runtime's records, which have no properties. */
+static Meaning record_meaning(Walk *walk, RefId edge, Word word)
+{
+    const Load *load = walk->ark->load;
+    if (word & WORD_NUMBER)
+        return (Meaning){LINK_INTERNAL, word & ~WORD_NUMBER};
+    return field_meaning(walk, word, load->edges.label[edge], edge_node(load, edge));
+}
+
 static void rewrite_object(Ark *ark, Object object)
 {
     const Load *load = ark->load;
@@ -208,9 +230,7 @@ static void rewrite_object(Ark *ark, Object object)
         Meaning meaning = own->is_static    ? static_meaning(load, edge, word)
                           : shape           ? (Meaning){EDGE_SHAPE, NO_LABEL}
                           : type->js_object ? object_meaning(&walk, edge, word)
-                          : word & WORD_NUMBER
-                              ? (Meaning){LINK_INTERNAL, word & ~WORD_NUMBER}
-                              : field_meaning(&walk, word, load->edges.label[edge], edge_node(load, edge));
+                                            : record_meaning(&walk, edge, word);
         if (ark_kind(ark, edge_node(load, edge)) == KIND_NATIVE_ACCESSOR)
             meaning.kind &= ~EDGE_SHOWN;
         edge_rewrite(load, edge, meaning.kind, meaning.label, marks);

@@ -14,8 +14,7 @@ static Kind kind_of_target(const Ark *ark, RefId edge)
 /* The slot is the reference, and takes the label. */
 static void keep_slot(const Load *load, RefId own, RefId slot)
 {
-    edge_relabel(&load->edges, slot, load->edges.kind[own] & (EDGE_KINDS | EDGE_NAMED),
-                 load->edges.label[own]);
+    edge_copy_label(&load->edges, own, slot);
     edge_release(&load->edges, own);
 }
 
@@ -77,8 +76,8 @@ static bool has_shown_slot(const Edges *edges, Span slots)
 static void fold_properties(Ark *ark, Span own, RefId edge, Span slots)
 {
     const Load *load = ark->load;
-    bool dictionary = kind_of_target(ark, edge) == KIND_DICTIONARY,
-         named = has_named_property(&load->edges, own);
+    bool dictionary = kind_of_target(ark, edge) == KIND_DICTIONARY;
+    bool named = has_named_property(&load->edges, own);
     if (named)
         storage_pair_twins(load, own, LINK_PROPERTY, slots, keep_slot);
     else
@@ -107,7 +106,7 @@ static void fold_elements(const Ark *ark, Object owner, Span own, RefId edge, Sp
         }
     }
     if (kind == KIND_SLOTS && ark_kind(ark, load->nodes[owner]) == KIND_ARRAY)
-        load->details[owner] = load->details[edges->target[edge] & ~REF_MARKS];
+        load->details[owner] = load->details[edge_code(edges, edge)];
 }
 
 /* Keys that are numbers have no node, but the runtime names its own edges to the values after them. */
@@ -151,8 +150,8 @@ static void fold_table(const Ark *ark, Object owner, Span own, Object storage)
     const Load *load = ark->load;
     const Type *type = &ark_type(ark, load->nodes[owner])->type;
     Span slots = object_edges(load, storage);
-    uint32_t stride = type->kind == KIND_MAP ? 3 : 2,
-             room = MAX(ark_slots(load, load->nodes[storage]), TABLE_HEADER) - TABLE_HEADER;
+    uint32_t stride = type->kind == KIND_MAP ? 3 : 2;
+    uint32_t room = MAX(ark_slots(load, load->nodes[storage]), TABLE_HEADER) - TABLE_HEADER;
     bool placed = has_true_slots(ark, slots);
     Table table = {TABLE_HEADER + room / (stride + 1), placed ? stride : 0, type->kind == KIND_MAP};
     uint32_t count = storage_label_table(load, slots, table);
@@ -214,7 +213,8 @@ static void fold_storage(Ark *ark, Object owner)
     const Load *load = ark->load;
     const Type *type = &ark_type(ark, load->nodes[owner])->type;
     Span own = type->js_object || type->kind == KIND_MODULE ? object_edges(load, owner) : (Span){0};
-    for (RefId edge = own.begin, stores = 0; edge < own.end && stores < MOST_STORES; edge++) {
+    size_t stores = 0;
+    for (RefId edge = own.begin; edge < own.end && stores < MOST_STORES; edge++) {
         unsigned kind = edge_kind(&load->edges, edge);
         if ((kind != EDGE_STORE && kind != EDGE_CONTENTS) || !(load->edges.kind[edge] & EDGE_REF))
             continue;

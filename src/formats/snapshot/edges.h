@@ -99,6 +99,11 @@ static inline void edge_relabel(const Edges *edges, size_t edge, unsigned kind, 
     edges->label[edge] = label;
 }
 
+static inline void edge_copy_label(const Edges *edges, size_t from, size_t to)
+{
+    edge_relabel(edges, to, edges->kind[from] & (EDGE_KINDS | EDGE_NAMED), edges->label[from]);
+}
+
 /* Makes it no reference. It keeps its meaning. */
 static inline void edge_release(const Edges *edges, size_t edge)
 {

@@ -1,8 +1,6 @@
 /* Reads back what write.c wrote. */
 #include "formats/snapshot/exported.h"
 
-#include "formats/snapshot/load.h"
-
 typedef struct {
     Load *load;
     const uint32_t *links;
@@ -39,8 +37,8 @@ static void read_facts(const Load *load, const json_t *ours)
     size_t index;
     const json_t *note;
     json_array_foreach(json_object_get(ours, "notes"), index, note) {
-        const char *label = json_string_value(json_array_get(note, 0)),
-                   *text = json_string_value(json_array_get(note, 1));
+        const char *label = json_string_value(json_array_get(note, 0));
+        const char *text = json_string_value(json_array_get(note, 1));
         if (label && text)
             builder_note(builder, label, "%s", text);
     }
@@ -76,17 +74,19 @@ static ClassId *read_classes(const Load *load, size_t *count)
 static bool read_nodes(Load *load, json_int_t objects, GError **error)
 {
     auto_pages uint32_t *records = document_flat(&load->document, ARRAY_OUR_NODES, load->task);
-    size_t class_count, described = load->document.arrays[ARRAY_OUR_NODES].count / 3;
+    size_t class_count, described = load->document.arrays[ARRAY_OUR_NODES].count / EXTRA_FIELDS;
     for (Node node = 0; node < load->node_count; node++)
         if (node < FIRST_OBJECT_NODE || node - FIRST_OBJECT_NODE >= objects)
-            load->codes[node] =
-                node < described && !code_is_object(records[3 * node]) ? records[3 * node] : CODE_UNKNOWN;
+            load->codes[node] = node < described && !code_is_object(records[EXTRA_FIELDS * node])
+                                    ? records[EXTRA_FIELDS * node]
+                                    : CODE_UNKNOWN;
     if (!load_number_objects(load, error))
         return false;
     g_autofree ClassId *classes = read_classes(load, &class_count);
     for (Object object = 0; object < load->builder->count; object++) {
         Node node = load->nodes[object];
-        const uint32_t *field = node < described ? records + 3 * node : (const uint32_t[]){NO_CLASS, 0, 0};
+        const uint32_t *field =
+            node < described ? records + EXTRA_FIELDS * node : (const uint32_t[]){NO_CLASS, 0, 0};
         ClassId class = load->builder->class_ids[object] = classes[MIN(field[0], class_count)];
         if (builder_class_at(load->builder, class)->role != ROLE_STRING)
             load->details[object] = field[1];

@@ -20,6 +20,7 @@ enum {
     FIRST_OBJECT_NODE = 2,
     CLASS_FIELDS = 10,
     ROOT_FIELDS = 3,
+    EXTRA_FIELDS = 3, /* of heaptui_nodes */
     USUAL_FLAGS = EDGE_REF | EDGE_SHOWN | EDGE_NAMED
 };
 

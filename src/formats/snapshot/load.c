@@ -47,7 +47,6 @@ static void translate_types(const Document *document, const char *key, const cha
 static bool parse_nodes(Load *load, GError **error)
 {
     const Document *document = &load->document;
-
     bool traced = document->arrays[ARRAY_TRACE_FUNCTIONS].count > 0;
     const WantedField fields[] = {{"type", &load->types, 1},
                                   {"name", &load->names, 4},

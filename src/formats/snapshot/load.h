@@ -150,6 +150,17 @@ static inline Word edge_word(const Load *load, RefId edge)
     return type == BY_ELEMENT || type == BY_HIDDEN ? WORD_NUMBER | label : string_word(load, label);
 }
 
+static inline bool node_name_starts(const Load *load, Node node, const char *prefix)
+{
+    return bytes_match(strings_raw(&load->document.strings, load->names[node], strlen(prefix)), 0, prefix);
+}
+
+static inline bool node_is_named(const Load *load, Node node, const char *name)
+{
+    Bytes raw = strings_raw(&load->document.strings, load->names[node], strlen(name) + 1);
+    return raw.size == strlen(name) && bytes_match(raw, 0, name);
+}
+
 /* The target of the first edge of this type and name, or the node after the last. A long list is searched
  * only near its ends, where all writers put the edges that a reader looks for. */
 Node node_follow(const Load *load, Node node, EdgeType type, Word word);
@@ -169,8 +180,13 @@ static inline void edge_rewrite(const Load *load, RefId edge, unsigned kind, uin
     load->edges.target[edge] = object ? code | marks : code;
 }
 
-/* One thread only. The text is valid until the next call. */
+/* These two are for one thread only. The text is valid until the next call of either. */
 const char *load_text(const Load *load, uint32_t string);
+
+static inline const char *node_name(const Load *load, Node node)
+{
+    return load_text(load, load->names[node]);
+}
 
 static inline void keyed_append(GArray *list, Object object, uint32_t item)
 {

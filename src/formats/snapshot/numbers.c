@@ -66,7 +66,7 @@ static inline uint64_t ends_of(uint64_t digits, uint64_t *carry)
     return ends;
 }
 
-static inline uint64_t count_bits(uint64_t bits)
+static inline uint64_t count_ends(uint64_t bits)
 {
     /* No two of them are neighbours. Without an instruction for it, the builtin would be a call. */
     bits = (bits | bits >> 1) & UINT64_C(0x5555555555555555);
@@ -91,13 +91,13 @@ static void measure_chunk(void *context, size_t chunk, size_t next)
         Block block = read_block(rest, at);
         uint64_t ends = ends_of(block.digits, &carry);
         if (G_UNLIKELY(block.strangers)) {
-            count += count_bits(ends & (block.strangers ^ (block.strangers - 1)));
+            count += count_ends(ends & (block.strangers ^ (block.strangers - 1)));
             size_t end = at + (size_t)__builtin_ctzll(block.strangers), known = measure->end;
             while (end < known && !atomic_compare_exchange_weak(&measure->end, &known, end))
                 continue;
             break;
         }
-        count += count_bits(ends);
+        count += count_ends(ends);
     }
     measure->counts[next] = count;
 }
@@ -113,8 +113,8 @@ Numbers numbers_measure(Bytes rest, Task *task)
     for (size_t chunk = 0; chunk <= end / CHUNK; chunk++)
         measure.counts[chunk + 1] += measure.counts[chunk];
     uint64_t count = measure.counts[end / CHUNK + 1];
-    return (Numbers){
-        {rest.data, end}, measure.counts, count - (count && end == rest.size && digit_before(rest, end))};
+    bool last_is_cut = count && end == rest.size && digit_before(rest, end);
+    return (Numbers){{rest.data, end}, measure.counts, count - last_is_cut};
 }
 
 void numbers_clear(Numbers *numbers)
@@ -191,10 +191,10 @@ static size_t read_short_numbers(Bytes text, Places places, uint64_t *numbers)
     size_t done = 0, stride = places.stride;
     for (const uint32_t *end = places.ends; done + 4 <= places.count; done += 4) {
         __m128i parted = _mm_set1_epi8(-1), zero = _mm_setzero_si128();
-        __m128i low = digit_groups(words + end[done * stride], words + end[(done + 1) * stride], &parted),
-                high =
-                    digit_groups(words + end[(done + 2) * stride], words + end[(done + 3) * stride], &parted),
-                four = _mm_madd_epi16(_mm_packs_epi32(low, high), _mm_set1_epi32(1 << 16 | 10000));
+        __m128i low = digit_groups(words + end[done * stride], words + end[(done + 1) * stride], &parted);
+        __m128i high =
+            digit_groups(words + end[(done + 2) * stride], words + end[(done + 3) * stride], &parted);
+        __m128i four = _mm_madd_epi16(_mm_packs_epi32(low, high), _mm_set1_epi32(1 << 16 | 10000));
         if (~_mm_movemask_epi8(parted) & 0x0101)
             break;
         _mm_storeu_si128((__m128i *)(numbers + done), _mm_unpacklo_epi32(four, zero));
@@ -249,7 +249,7 @@ static void parse_chunk(void *context, size_t chunk, size_t next)
         for (; at < stop && count < BATCH; at += BLOCK) {
             uint64_t bits = ends_of(read_block(text, at).digits, &carry);
             uint32_t *end = ends + count;
-            count += count_bits(bits);
+            count += count_ends(bits);
             /* Eight at a time, whether there are that many or not, spares the guess of when to stop. */
             for (; bits; end += 8) {
 #pragma GCC unroll 8

@@ -22,8 +22,8 @@ enum { MOST_FIELDS = 16 };
 typedef struct {
     void *items;   /* NULL to pass over the field */
     unsigned size; /* of an item: 1, 4 or 8 */
-    unsigned
-        divisor; /* unless 0, items of size 4 are quotients, and a number with a remainder is too large */
+    /* Unless 0, items of size 4 are quotients, and a number with a remainder is too large. */
+    unsigned divisor;
 } Column;
 
 /* Fills the columns with the whole records of `fields` numbers each. Advances the task by the size of the

@@ -21,11 +21,11 @@ static inline void storage_claim(const Load *load, Object owner, RefId edge)
 static inline Object storage_won(const Load *load, Object owner, RefId edge)
 {
     Code storage = edge_code(&load->edges, edge);
-    return code_is_object(storage) &&
-                   atomic_load_explicit(&load->owners[storage], memory_order_relaxed) == owner + 1 &&
-                   builder_class_at(load->builder, load->builder->class_ids[storage])->role == ROLE_STORAGE
-               ? storage
-               : NO_OBJECT;
+    if (!code_is_object(storage) ||
+        atomic_load_explicit(&load->owners[storage], memory_order_relaxed) != owner + 1)
+        return NO_OBJECT;
+    Role role = builder_class_at(load->builder, load->builder->class_ids[storage])->role;
+    return role == ROLE_STORAGE ? storage : NO_OBJECT;
 }
 
 /* Whether the edge is still a bare slot of an array, with its position as its label. */

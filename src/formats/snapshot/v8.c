@@ -7,6 +7,8 @@
 #include "formats/snapshot/exported.h"
 #include "formats/snapshot/inspect.h"
 
+enum { LONGEST_CONSTANT = sizeof "undefined" - 1 };
+
 static Code code_of_text(const Load *load, const char *text)
 {
     static const char *const constants[] = {"hole", "", "null", "undefined", "false", "true"};
@@ -21,18 +23,17 @@ static Code code_of_literal(const Load *load, Node node)
 {
     if (load->types[node] == NODE_NUMBER) {
         Node value = node_follow(load, node, BY_INTERNAL, V8_VALUE);
-        return value < load->node_count ? code_of_text(load, load_text(load, load->names[value]))
-                                        : CODE_UNKNOWN;
+        return value < load->node_count ? code_of_text(load, node_name(load, value)) : CODE_UNKNOWN;
     }
-    if (v8_is_named(load, node, "system / Hole", true))
+    if (node_is_named(load, node, "system / Hole"))
         return CODE_ABSENT;
     /* Older releases name all of them alike, and the first string that each holds is its own name. */
-    if (v8_is_named(load, node, "system / Oddball", true))
+    if (node_is_named(load, node, "system / Oddball"))
         node = node_follow(load, node, BY_HIDDEN, WORD_NUMBER);
-    else if (strings_raw(&load->document.strings, load->names[node], sizeof "undefined").size ==
-             sizeof "undefined")
+    else if (strings_raw(&load->document.strings, load->names[node], LONGEST_CONSTANT + 1).size >
+             LONGEST_CONSTANT)
         return 0;
-    Code code = code_of_text(load, load_text(load, load->names[node]));
+    Code code = code_of_text(load, node_name(load, node));
     return code != CODE_UNKNOWN && code < CODE_NUMBER ? code : 0;
 }
 
@@ -63,19 +64,21 @@ typedef struct {
     GError *error;
 } Study;
 
-/* The longest first. Only that one uses the builder. */
+/* These run side by side, the longest first. Only that one uses the builder. */
+enum { STUDY_CLASSES, STUDY_PAGE_OBJECTS, STUDY_VALUES, STUDY_SIZES, STUDY_PARTS };
+
 static void study_part(void *context, size_t part, size_t end)
 {
     (void)end;
     Study *study = context;
     V8 *v8 = study->v8;
-    if (part == 0) {
+    if (part == STUDY_CLASSES) {
         v8_spread_detachedness(v8);
         v8_find_shapes(v8);
         v8_name_objects(v8, &study->error);
-    } else if (part == 1) {
+    } else if (part == STUDY_PAGE_OBJECTS) {
         v8_find_page_objects(v8);
-    } else if (part == 2) {
+    } else if (part == STUDY_VALUES) {
         g_autoptr(GString) scratch = g_string_new(NULL);
         study->values.scratch = scratch;
         study->integers = read_values(&study->values);
@@ -122,8 +125,8 @@ static bool read_v8(Load *load, GError **error)
     V8 v8 = {load, (Node)root, page_owned, shared, NULL, prototypes, shapes, shape_names};
     Study study = {&v8, *load};
     task_begin(load->task, "Reading types", 0);
-    task_each(load->task, 4, study_part, &study);
-    auto_pages uint64_t *spare_sizes = v8.moved_sizes;
+    task_each(load->task, STUDY_PARTS, study_part, &study);
+    auto_pages uint64_t *spare_sizes = v8.moved_sizes; /* whichever column the load does not end up with */
     if (study.error) {
         g_propagate_error(error, study.error);
         return false;

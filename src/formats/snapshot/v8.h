@@ -24,12 +24,6 @@ typedef struct {
     GPtrArray *shape_names; /* the first is NULL, for no shape */
 } V8;
 
-static inline bool v8_is_named(const Load *load, Node node, const char *name, bool whole)
-{
-    Bytes raw = strings_raw(&load->document.strings, load->names[node], strlen(name) + whole);
-    return raw.size == strlen(name) && bytes_match(raw, 0, name);
-}
-
 /* These read the edges as the file has them. Naming needs detachedness and shapes. */
 void v8_spread_detachedness(V8 *v8);
 void v8_move_sizes(V8 *v8);

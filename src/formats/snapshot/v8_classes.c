@@ -44,7 +44,7 @@ static void note_script(const Naming *naming, uint32_t location, Node node)
     Node script = naming->script_nodes ? MIN(naming->script_nodes[location], load->node_count)
                                        : node_follow(load, node_follow(load, node, BY_INTERNAL, V8_SHARED),
                                                      BY_INTERNAL, V8_SCRIPT);
-    const char *name = load_text(load, load->names[script]);
+    const char *name = node_name(load, script);
     if (g_str_has_prefix(name, "system / Script / "))
         name += strlen("system / Script / ");
     if (script < load->node_count && script != naming->v8->root && !g_str_has_prefix(name, "system / "))
@@ -102,7 +102,7 @@ static void find_prototypes(const Naming *naming)
         if (load->types[prototype] != NODE_OBJECT || !bitset_claim(seen, prototype))
             continue;
         Node constructor = node_property(load, prototype, WORD_CONSTRUCTOR);
-        bool nameless = v8_is_named(load, constructor, "", true) && !naming->location_of[constructor];
+        bool nameless = node_is_named(load, constructor, "") && !naming->location_of[constructor];
         if (load->types[constructor] == NODE_CLOSURE && !nameless &&
             node_follow(load, constructor, BY_PROPERTY, V8_PROTOTYPE) == prototype) {
             g_hash_table_insert(naming->constructors, GUINT_TO_POINTER(prototype),
@@ -115,7 +115,7 @@ static void find_prototypes(const Naming *naming)
 
 static Class name_function(const Naming *naming, Node node, Role role)
 {
-    const char *name = load_text(naming->load, naming->load->names[node]);
+    const char *name = node_name(naming->load, node);
     return locate(naming, node, class_named(naming, *name ? name : "anonymous", role));
 }
 
@@ -158,10 +158,10 @@ static Class name_object(Naming *naming, Node node)
     if (g_hash_table_lookup_extended(naming->constructors, GUINT_TO_POINTER(node), NULL, &constructor))
         return name_function(naming, GPOINTER_TO_UINT(constructor), ROLE_PROTOTYPE);
     /* Newer releases add the id of the scope, which would make a class of each. */
-    if (v8_is_named(load, node, "system / Context", false))
+    if (node_name_starts(load, node, "system / Context"))
         return class_named(naming, "system / Context", ROLE_SCOPE);
     ClassId above = lineage_class(&naming->lineage, prototype_of(naming, node));
-    const char *name = load_text(load, load->names[node]);
+    const char *name = node_name(load, node);
     Class class = locate(naming, node, class_named(naming, *name ? name : "(object)", ROLE_INSTANCE));
     if (node_follow(load, node, BY_INTERNAL, V8_GLOBAL_PROXY) < load->node_count) {
         class.role = ROLE_GLOBAL;
@@ -184,7 +184,7 @@ static Class name_object(Naming *naming, Node node)
 
 static Class name_native(const Naming *naming, Node node)
 {
-    const char *name = load_text(naming->load, naming->load->names[node]);
+    const char *name = node_name(naming->load, node);
     uint8_t state = naming->load->detachedness[node];
     if (g_str_has_prefix(name, "Detached ")) {
         name += strlen("Detached ");
@@ -210,7 +210,7 @@ static Class name_system_object(const Naming *naming, Node node)
 {
     Class class = naming->load->types[node] == NODE_NATIVE ? name_native(naming, node)
                                                            : class_named(naming, "(system)", ROLE_VM);
-    const char *name = load_text(naming->load, naming->load->names[node]);
+    const char *name = node_name(naming->load, node);
     if (g_str_equal(name, "system / JSProxy"))
         return class_named(naming, "Proxy", ROLE_PROXY);
     /* Blink's containers are templates. */
@@ -224,7 +224,7 @@ static Class name_system_object(const Naming *naming, Node node)
 
 static Class name_closure(const Naming *naming, Node node)
 {
-    if (v8_is_named(naming->load, node, "native_bind", true))
+    if (node_is_named(naming->load, node, "native_bind"))
         return class_named(naming, "bound function", ROLE_BOUND);
     return name_function(naming, node, bitset_has(naming->special, node) ? ROLE_CLASS : ROLE_FUNCTION);
 }
@@ -249,10 +249,11 @@ static Class classify(Naming *naming, Node node)
         return class_named(naming, "(compiled code)", ROLE_VM);
     case NODE_REGEXP:
         return class_named(naming, "RegExp", ROLE_INSTANCE);
-    case NODE_SYNTHETIC:
+    case NODE_SYNTHETIC: {
+        const char *name = node_name(load, node);
         /* An embedder's objects can be synthetic too, and those have sizes. */
-        return class_named(naming, *load_text(load, load->names[node]) ? load->scratch->str : typed,
-                           load->sizes[node] ? ROLE_VM : ROLE_ROOT_GROUP);
+        return class_named(naming, *name ? name : typed, load->sizes[node] ? ROLE_VM : ROLE_ROOT_GROUP);
+    }
     case NODE_STRING:
     case NODE_CONCATENATED:
     case NODE_SLICED:
@@ -265,6 +266,15 @@ static Class classify(Naming *naming, Node node)
     }
 }
 
+static uint64_t hash_location(const Naming *naming, Node node)
+{
+    if (!naming->scripts || !naming->location_of[node])
+        return 0;
+    uint32_t location = naming->location_of[node] - 1;
+    uint64_t hash = naming->scripts[location] * UINT64_C(0x9e3779b97f4a7c15) ^ naming->lines[location];
+    return hash * UINT64_C(0xc2b2ae3d27d4eb4f) + naming->columns[location];
+}
+
 static RecentClass *like_objects(const Naming *naming, RecentClass *recent, Node node)
 {
     const Load *load = naming->load;
@@ -275,14 +285,9 @@ static RecentClass *like_objects(const Naming *naming, RecentClass *recent, Node
             recent, (named ? (uint64_t)load->names[node] << 32 : 0) | load->detachedness[node] << 8 | type,
             UINT64_MAX);
     }
-    uint32_t at = naming->scripts ? naming->location_of[node] : 0;
-    uint64_t place = at ? ((naming->scripts[at - 1] * UINT64_C(0x9e3779b97f4a7c15)) ^ naming->lines[at - 1]) *
-                                  UINT64_C(0xc2b2ae3d27d4eb4f) +
-                              naming->columns[at - 1]
-                        : 0;
     uint64_t prototype = type == NODE_OBJECT ? naming->v8->prototypes[node] : UINT32_MAX;
     return recent_class(recent, (uint64_t)load->names[node] << 32 | prototype,
-                        place + ((uint64_t)naming->v8->shapes[node] << 40));
+                        hash_location(naming, node) + ((uint64_t)naming->v8->shapes[node] << 40));
 }
 
 static void classify_all(Naming *naming)

@@ -86,7 +86,7 @@ static unsigned internal_kind(const Load *load, Role role, Word word, Node targe
                                                     : SAID_BOUND_ARGUMENTS);
         return LINK_TARGET | EDGE_NAMED | EDGE_SHOWN;
     case V8_REACTIONS:
-        if (!v8_is_named(load, target, "system / PromiseReaction", true))
+        if (!node_is_named(load, target, "system / PromiseReaction"))
             return LINK_INTERNAL | EDGE_NAMED | EDGE_SHOWN;
         *label = NO_LABEL;
         return LINK_REACTION | EDGE_SHOWN;
@@ -105,7 +105,7 @@ static bool explains_little(const Load *load, Node node, Role role)
     static const char *const passing[] = {"(Stack roots)", "(Handle scope)", "(Relocatable)", "(Debugger)",
                                           "(Compilation cache)"};
     for (size_t i = 0; i < G_N_ELEMENTS(passing) && role == ROLE_ROOT_GROUP; i++)
-        if (v8_is_named(load, node, passing[i], true))
+        if (node_is_named(load, node, passing[i]))
             return true;
     return load->types[node] == NODE_CODE || load->types[node] == NODE_SHAPE;
 }
@@ -116,8 +116,8 @@ static void rewrite_object(const Rewriting *job, Object object)
     Node node = load->nodes[object];
     Role role = role_of(job, object);
     Ref poor = explains_little(load, node, role) ? REF_POOR : 0;
-    bool scripted = load->types[node] == NODE_OBJECT || load->types[node] == NODE_CLOSURE,
-         lacks_target = role == ROLE_PROXY;
+    bool scripted = load->types[node] == NODE_OBJECT || load->types[node] == NODE_CLOSURE;
+    bool lacks_target = role == ROLE_PROXY;
     Span span = node_edges(load, node);
     for (RefId edge = span.begin; edge < span.end; edge++) {
         EdgeType type = edge_type(load, edge);
@@ -129,7 +129,8 @@ static void rewrite_object(const Rewriting *job, Object object)
         if (word == V8_WEAK_ENTRY && type == BY_INTERNAL && rewrite_entry(job, object, edge))
             continue;
         if (type == BY_PROPERTY && word == WORD_PROTO) {
-            kind = LINK_PROTOTYPE, label = NO_LABEL;
+            kind = LINK_PROTOTYPE;
+            label = NO_LABEL;
         } else if (type == BY_PROPERTY || type == BY_CONTEXT) {
             kind = (type == BY_PROPERTY ? LINK_PROPERTY : LINK_VARIABLE) | EDGE_NAMED | EDGE_SHOWN;
         } else if (type == BY_ELEMENT) {
@@ -137,10 +138,12 @@ static void rewrite_object(const Rewriting *job, Object object)
             if (role == ROLE_ARRAY)
                 load->details[object] = MAX(load->details[object], label + 2);
         } else if (lacks_target && word != V8_MAP && load->types[target] != NODE_ARRAY) {
-            kind = LINK_TARGET | EDGE_NAMED | EDGE_SHOWN, label = said(load, SAID_TARGET);
+            kind = LINK_TARGET | EDGE_NAMED | EDGE_SHOWN;
+            label = said(load, SAID_TARGET);
             lacks_target = false;
         } else if (word & WORD_NUMBER) {
-            kind = LINK_INTERNAL, label = word & ~WORD_NUMBER;
+            kind = LINK_INTERNAL;
+            label = word & ~WORD_NUMBER;
         } else if (type == BY_INTERNAL) {
             kind = internal_kind(load, role, word, target, &label);
         } else if (scripted) {
@@ -187,8 +190,7 @@ static void keep_own(const Load *load, RefId own, RefId slot)
 
 static void keep_both(const Load *load, RefId own, RefId slot)
 {
-    edge_relabel(&load->edges, slot, load->edges.kind[own] & (EDGE_KINDS | EDGE_NAMED),
-                 load->edges.label[own]);
+    edge_copy_label(&load->edges, own, slot);
 }
 
 /* The global object's dictionary holds a cell for each variable, and the cell holds the name. */
@@ -198,7 +200,7 @@ static void label_cells(const Rewriting *job, Span slots)
     for (RefId slot = slots.begin; slot < slots.end; slot++) {
         Code cell = edge_code(&load->edges, slot);
         if (!edge_is_slot(&load->edges, slot) || !code_is_object(cell) ||
-            !v8_is_named(load, load->nodes[cell], "system / PropertyCell", true))
+            !node_is_named(load, load->nodes[cell], "system / PropertyCell"))
             continue;
         Span span = object_edges(load, cell);
         for (RefId edge = span.begin; edge < span.end; edge = next_landmark(span, edge)) {
@@ -227,8 +229,8 @@ static Table ordered_table(uint64_t size, bool map)
 static bool is_hole(const Rewriting *job, Object object)
 {
     const Keyed *literals = (const Keyed *)(void *)job->load->literals->data;
-    size_t count = role_of(job, object) == ROLE_VM ? job->load->literals->len : 0,
-           at = keyed_lower_bound(literals, count, object);
+    size_t count = role_of(job, object) == ROLE_VM ? job->load->literals->len : 0;
+    size_t at = keyed_lower_bound(literals, count, object);
     return at < count && literals[at].key == object && literals[at].item == CODE_ABSENT;
 }
 

@@ -39,7 +39,7 @@ void v8_spread_detachedness(V8 *v8)
 
 static bool is_dom_trees(const Load *load, Node node)
 {
-    return load->types[node] == NODE_SYNTHETIC && v8_is_named(load, node, "(Document DOM trees)", true);
+    return load->types[node] == NODE_SYNTHETIC && node_is_named(load, node, "(Document DOM trees)");
 }
 
 static bool has_user_root(const V8 *v8)
@@ -81,6 +81,7 @@ static void find_owners(Ownership *job)
             Node target = edge_node(load, edge);
             if (edge_type(load, edge) == BY_WEAK)
                 continue;
+            /* Shared if it was held already, without a branch. */
             job->shared[target / 64] |= job->held[target / 64] & UINT64_C(1) << target % 64;
             bitset_add(job->held, target);
             if (owns && bitset_has(job->movable, target))
@@ -110,7 +111,7 @@ void v8_move_sizes(V8 *v8)
     for (Node node = 0; node < load->node_count && moves; node++) {
         NodeType type = load->types[node];
         if (type == NODE_HIDDEN || type == NODE_ARRAY ||
-            (type == NODE_NATIVE && v8_is_named(load, node, "system / ExternalStringData", true)))
+            (type == NODE_NATIVE && node_is_named(load, node, "system / ExternalStringData")))
             bitset_add(movable, node);
     }
     find_owners(&(Ownership){load, movable, held, v8->shared, owners, stack});

@@ -24,13 +24,22 @@ static uint64_t bit_of(uint32_t string)
     return UINT64_C(1) << (string * UINT32_C(0x9e3779b1) >> 26);
 }
 
+/* `plain_name` is the string "Object" once that has been met, and UINT32_MAX until then. */
+static bool is_plain_object(const Load *load, Node node, uint32_t *plain_name)
+{
+    if (*plain_name != UINT32_MAX)
+        return load->names[node] == *plain_name;
+    if (!node_is_named(load, node, "Object"))
+        return false;
+    *plain_name = load->names[node];
+    return true;
+}
+
 /* Also notes the prototypes, since it reads the same edges. A hash is 0 for what is not a plain object. */
 static uint64_t hash_properties(const V8 *v8, Node node, uint32_t *plain_name)
 {
     const Load *load = v8->load;
-    bool plain = load->names[node] == *plain_name;
-    if (*plain_name == UINT32_MAX && (plain = v8_is_named(load, node, "Object", true)))
-        *plain_name = load->names[node];
+    bool plain = is_plain_object(load, node, plain_name);
     Span span = node_edges(load, node);
     uint64_t hash = 1;
     v8->prototypes[node] = load->node_count;
@@ -62,8 +71,8 @@ static size_t find_layouts(const V8 *v8, GPtrArray *layouts)
         if (!known->filled) {
             Layout *layout = g_hash_table_lookup(by_hash, &hash);
             if (!layout) {
-                g_ptr_array_add(
-                    layouts, layout = g_memdup2(&(Layout){hash, node, 0, layouts->len + 1}, sizeof *layout));
+                layout = g_memdup2(&(Layout){hash, node, 0, layouts->len + 1}, sizeof *layout);
+                g_ptr_array_add(layouts, layout);
                 g_hash_table_add(by_hash, layout);
             }
             known->class = layout->number;
@@ -134,12 +143,13 @@ static GPtrArray *choose_shapes(const Load *load, const GPtrArray *layouts, size
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < layouts->len && !task_cancelled(load->task); i++) {
         const Layout *layout = layouts->pdata[i];
-        Shape *proposal = propose(load, layout->example),
-              *shape = g_hash_table_lookup(by_name, proposal->name);
+        Shape *proposal = propose(load, layout->example);
+        Shape *shape = g_hash_table_lookup(by_name, proposal->name);
         if (shape) {
             shape_free(proposal);
         } else {
-            g_ptr_array_add(proposals, shape = proposal);
+            shape = proposal;
+            g_ptr_array_add(proposals, shape);
             g_hash_table_insert(by_name, shape->name, shape);
         }
         shape->count += layout->count;

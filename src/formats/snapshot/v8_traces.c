@@ -14,12 +14,12 @@ static NameId name_of_function(const Traces *traces, uint64_t function)
     const Load *load = traces->load;
     if (function >= traces->function_count)
         return builder_text(load->builder, "(unknown)");
-    g_autofree char *name = g_strdup(load_text(load, traces->names[function]));
+    const char *name = load_text(load, traces->names[function]);
+    g_autoptr(GString) label = g_string_new(*name ? name : "anonymous");
     const char *script = load_text(load, traces->scripts[function]);
-    g_autofree char *label =
-        *script ? g_strdup_printf("%s (%s:%u)", *name ? name : "anonymous", script, traces->lines[function])
-                : NULL;
-    return builder_text(load->builder, label ? label : *name ? name : "anonymous");
+    if (*script)
+        g_string_append_printf(label, " (%s:%u)", script, traces->lines[function]);
+    return builder_text(load->builder, label->str);
 }
 
 /* A frame is its id, its function, two totals, and the list of the frames that it calls. */

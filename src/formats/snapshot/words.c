@@ -44,7 +44,6 @@ static const struct {
     {"LocalExportEntries", ARK_EXPORT_ENTRIES},
     {"ExportName", ARK_EXPORT_NAME},
     {"EcmaModuleRecordName", ARK_RECORD_NAME},
-    {"Value", ARK_BOXED},
     {"superClass", ARK_SUPERCLASS},
     {"JSObject", ARK_HANDLE_TARGET},
     {"spaceType", ARK_SPACE},

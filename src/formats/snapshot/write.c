@@ -1,7 +1,6 @@
 /* The second half of an export: numbers the strings and nodes, and writes the arrays that exported.h
  * describes. An array is written in pieces: one for the two root nodes, one for each part of the plan, one
- * for the primitives.
- */
+ * for the primitives. */
 #include "formats/snapshot/write.h"
 
 #include "formats/formats.h"
@@ -17,10 +16,12 @@
     "\"object\",\"code\",\"closure\",\"regexp\",\"number\",\"native\",\"synthetic\"],\"string\",\"number\"," \
     "\"number\",\"number\",\"number\",\"number\",\"number\"],\"edge_fields\":[\"type\",\"name_or_index\","   \
     "\"to_node\"],\"edge_types\":[[\"context\",\"element\",\"property\",\"internal\",\"hidden\","            \
-    "\"shortcut\","                                                                                          \
-    "\"weak\"],\"string_or_number\",\"node\"]},\n"
+    "\"shortcut\",\"weak\"],\"string_or_number\",\"node\"]},\n"
 
-enum { NODE_FIELDS = 8 };
+enum { NODE_FIELDS = 8, EDGE_FIELDS = 3 };
+
+/* The first strings. */
+enum { NAME_DUMMY, NAME_EMPTY, NAME_GC_ROOTS };
 
 typedef struct {
     const Heap *heap;
@@ -149,8 +150,9 @@ static void put_nodes(void *context, size_t piece, GString *out)
     const Export *job = context;
     const Heap *heap = job->heap;
     if (piece == 0) {
-        put_record(out, (uint64_t[NODE_FIELDS]){NODE_SYNTHETIC, 1, 0, 0, 1}, NODE_FIELDS);
-        put_record(out, (uint64_t[NODE_FIELDS]){NODE_SYNTHETIC, 2, 0, 0, job->roots->len}, NODE_FIELDS);
+        put_record(out, (uint64_t[NODE_FIELDS]){NODE_SYNTHETIC, NAME_EMPTY, 0, 0, 1}, NODE_FIELDS);
+        put_record(out, (uint64_t[NODE_FIELDS]){NODE_SYNTHETIC, NAME_GC_ROOTS, 0, 0, job->roots->len},
+                   NODE_FIELDS);
         return;
     }
     for (uint32_t i = 0; i < PRIMITIVES && is_last(job, piece); i++)
@@ -176,13 +178,13 @@ static void put_node_extras(void *context, size_t piece, GString *out)
 {
     const Export *job = context;
     if (piece == 0)
-        put_record(out, (uint64_t[]){CODE_UNKNOWN, 0, 0, CODE_UNKNOWN, 0, 0}, 6);
+        put_record(out, (uint64_t[]){CODE_UNKNOWN, 0, 0, CODE_UNKNOWN, 0, 0}, 2 * EXTRA_FIELDS);
     for (uint32_t i = 0; i < PRIMITIVES && is_last(job, piece); i++)
         if (job->primitive_nodes[i])
-            put_record(out, (uint64_t[]){primitive_code(i), 0, 0}, 3);
+            put_record(out, (uint64_t[]){primitive_code(i), 0, 0}, EXTRA_FIELDS);
     Span objects = objects_of_piece(job, piece);
     for (Object object = objects.begin; object < objects.end; object++) {
-        char *at = put_number(record_begin(out, 3), heap_class_id(job->heap, object));
+        char *at = put_number(record_begin(out, EXTRA_FIELDS), heap_class_id(job->heap, object));
         at = put_number(at, job->plan->nodes[object].length);
         record_end(out, put_number(at, job->plan->nodes[object].hash));
     }
@@ -226,13 +228,14 @@ static void put_edges(void *context, size_t piece, GString *out)
     Export *job = context;
     const Plan *plan = job->plan;
     if (piece == 0)
-        put_record(out, (uint64_t[]){BY_ELEMENT, 1, NODE_FIELDS}, 3);
+        put_record(out, (uint64_t[]){BY_ELEMENT, 1, NODE_FIELDS}, EDGE_FIELDS);
     for (size_t i = 0; piece == 0 && i < job->roots->len; i++) {
         RefId id = g_array_index(job->roots, RefId, i);
         Ref ref = plan->refs->items[id];
         unsigned type = type_in_file((PlannedEdge){0, ref, EDGE_REF | EDGE_NAMED | LINK_INTERNAL});
-        put_record(
-            out, (uint64_t[]){type, add_heap_name(job, heap_root(job->heap, id)->kind), node_offset(ref)}, 3);
+        put_record(out,
+                   (uint64_t[]){type, add_heap_name(job, heap_root(job->heap, id)->kind), node_offset(ref)},
+                   EDGE_FIELDS);
     }
     Span objects = objects_of_piece(job, piece);
     for (Object object = objects.begin; object < objects.end; object++) {
@@ -240,7 +243,7 @@ static void put_edges(void *context, size_t piece, GString *out)
         const PlannedEdge *edge = edges_of(plan, object);
         for (const PlannedEdge *end = edge + plan->nodes[object].count; edge < end; edge++) {
             unsigned type = type_in_file(*edge);
-            char *at = put_number(record_begin(out, 3), type);
+            char *at = put_number(record_begin(out, EDGE_FIELDS), type);
             at = put_number(at, edge->kind & EDGE_NAMED ? labels[edge->label]
                                 : is_indexed(type)      ? edge->label
                                                         : job->kind_names[edge->kind & EDGE_KINDS]);
@@ -394,8 +397,16 @@ bool snapshot_write(const Heap *heap, const Adjacency *refs, Draft *draft, Task 
     g_autofree uint32_t **part_labels = g_new0(uint32_t *, plan->part_count + 1);
     g_autofree uint32_t *first_text = g_new0(uint32_t, plan->part_count + 1);
     g_autofree uint64_t *first_edge = g_new0(uint64_t, plan->part_count + 2);
-    Export job = {heap,        plan,        names,      name_index, made_names, {0},
-                  class_names, part_labels, first_text, first_edge, roots};
+    Export job = {.heap = heap,
+                  .plan = plan,
+                  .names = names,
+                  .name_index = name_index,
+                  .made_names = made_names,
+                  .class_names = class_names,
+                  .part_labels = part_labels,
+                  .first_text = first_text,
+                  .first_edge = first_edge,
+                  .roots = roots};
     number_names(&job);
     number_primitives(&job);
     number_pieces(&job);

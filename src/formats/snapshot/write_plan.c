@@ -22,6 +22,13 @@ typedef struct {
     uint32_t next; /* where the next field's reference is expected */
 } Run;
 
+/* The label of one of an object's first references, and what that depends on. */
+typedef struct {
+    uint64_t classes, place;
+    uint32_t label;
+    uint8_t kind;
+} Header;
+
 typedef struct {
     Plan *plan;
     Part *part;
@@ -32,11 +39,7 @@ typedef struct {
         const char *name;
         uint32_t label;
     } recent[RECENT_NAMES];
-    struct {
-        uint64_t classes, place;
-        uint32_t label;
-        uint8_t kind;
-    } headers[RECENT_NAMES];
+    Header headers[RECENT_NAMES];
 } Planner;
 
 static bool is_plain(Ref ref)
@@ -56,7 +59,8 @@ static void find_owners(Plan *plan)
     auto_pages Bitset *claimed = bitset_new(heap->count + 1);
     for (Object object = 0; object < heap->count; object++) {
         Span span = bitset_has(storage, object) ? (Span){0} : adjacency_span(plan->refs, object);
-        for (RefId at = span.begin, stores = 0; at < span.end && stores < MOST_STORES; at++) {
+        size_t stores = 0;
+        for (RefId at = span.begin; at < span.end && stores < MOST_STORES; at++) {
             Object target = adjacency_object(plan->refs, plan->refs->items[at]);
             if (bitset_has(storage, target) && is_plain(plan->refs->items[at]) &&
                 bitset_claim(claimed, target)) {
@@ -162,21 +166,34 @@ static PlannedEdge *match(Planner *planner, Run *runs, size_t run_count, Object 
 static void plan_field(Planner *planner, Run *runs, size_t run_count, const Field *field)
 {
     const Link *link = &field->link;
-    PlannedEdge *edge = NULL;
-    if (link->kind == LINK_ENTRY && link->key.kind == VALUE_OBJECT &&
-        (edge = match(planner, runs, run_count, link->key.object)))
-        edge->kind = LINK_MEMBER | EDGE_REF, edge->label = NO_LABEL;
+    if (link->kind == LINK_ENTRY && link->key.kind == VALUE_OBJECT) {
+        PlannedEdge *key = match(planner, runs, run_count, link->key.object);
+        if (key)
+            *key = (PlannedEdge){NO_LABEL, key->target, LINK_MEMBER | EDGE_REF};
+    }
     if (field->value.kind == VALUE_OBJECT) {
-        if ((edge = match(planner, runs, run_count, field->value.object)))
+        PlannedEdge *edge = match(planner, runs, run_count, field->value.object);
+        if (edge)
             label_edge(planner, edge, link, EDGE_REF | EDGE_SHOWN);
     } else if (field->value.kind != VALUE_ABSENT &&
                (link->kind == LINK_PROPERTY || link->kind == LINK_VARIABLE || link->kind == LINK_EXPORT)) {
-        edge = add_edges(planner, 1);
+        PlannedEdge *edge = add_edges(planner, 1);
         edge->target = primitive_of_value(field->value);
         label_edge(planner, edge, link, EDGE_SHOWN);
         if (!atomic_load_explicit(&planner->plan->used[edge->target], memory_order_relaxed))
             planner->plan->used[edge->target] = true;
     }
+}
+
+static void plan_fields(Planner *planner, Object owner, Run *runs, size_t run_count)
+{
+    size_t first = 0, total;
+    do {
+        total = heap_fields(planner->plan->heap, owner, false, first, WINDOW, planner->fields);
+        for (size_t i = 0; i < WINDOW && first + i < total; i++)
+            plan_field(planner, runs, run_count, &planner->fields[i]);
+        first += WINDOW;
+    } while (first < total);
 }
 
 static void ask_for_label(Planner *planner, PlannedEdge *edge, const Hop *hop)
@@ -204,19 +221,16 @@ static void label_header(Planner *planner, PlannedEdge *edge, const Hop *hop, Sp
         (uint64_t)(span.end - span.begin) << 32 | (edge->target & REF_MARKS) | (hop->last - span.begin);
     size_t slot = (classes * UINT64_C(0x9e3779b97f4a7c15) + place * UINT64_C(0xc2b2ae3d27d4eb4f)) >> 40 &
                   (RECENT_NAMES - 1);
-    if (planner->headers[slot].classes == classes && planner->headers[slot].place == place) {
-        edge->kind = planner->headers[slot].kind;
-        edge->label = planner->headers[slot].label;
+    Header *known = &planner->headers[slot];
+    if (known->classes == classes && known->place == place) {
+        edge->kind = known->kind;
+        edge->label = known->label;
         return;
     }
     ask_for_label(planner, edge, hop);
     if ((edge->kind & EDGE_KINDS) == EDGE_SHAPE ||
-        (hop->owner == hop->holder && edge->kind == (LINK_INTERNAL | EDGE_NAMED | EDGE_REF))) {
-        planner->headers[slot].classes = classes;
-        planner->headers[slot].place = place;
-        planner->headers[slot].kind = edge->kind;
-        planner->headers[slot].label = edge->label;
-    }
+        (hop->owner == hop->holder && edge->kind == (LINK_INTERNAL | EDGE_NAMED | EDGE_REF)))
+        *known = (Header){classes, place, edge->label, edge->kind};
 }
 
 /* Labels what no field matched. Returns whether any of the run's edges is shown. */
@@ -264,12 +278,8 @@ static void plan_owner(Planner *planner, Object owner)
     }
     Run *own = &runs[stores];
     *own = start_run(planner, owner, NO_REF);
-    bool listed = role != ROLE_STRING && role != ROLE_PROXY && role != ROLE_STORAGE;
-    for (size_t first = 0, total = listed; first < total; first += WINDOW) {
-        total = heap_fields(heap, owner, false, first, WINDOW, planner->fields);
-        for (size_t i = 0; i < WINDOW && first + i < total; i++)
-            plan_field(planner, runs, stores + 1, &planner->fields[i]);
-    }
+    if (role != ROLE_STRING && role != ROLE_PROXY && role != ROLE_STORAGE)
+        plan_fields(planner, owner, runs, stores + 1);
     finish_run(planner, owner, own);
     for (Run *run = runs; run <= own; run++) {
         PlannedEdge *edges = planner->part->edges;

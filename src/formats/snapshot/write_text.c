@@ -1,8 +1,7 @@
 #include "formats/snapshot/write_text.h"
 
-#include <string.h>
+#include <pthread.h>
 
-/* Digit values, the first in the lowest byte. */
 uint32_t four_digits[10000];
 
 static void fill_digits(void)

@@ -5,14 +5,15 @@
 #include "base/draft.h"
 #include "base/task.h"
 
-#include <pthread.h>
+#include <string.h>
 
-/* Appends a comma and a number to a record that starts with room for it. Returns the new end. */
 enum { NUMBER_ROOM = 24 };
+
+/* For put_number. output_init fills the table with digit values, the first in the lowest byte. */
+extern uint32_t four_digits[10000];
 char *put_long_number(char *at, uint64_t number);
 
-extern uint32_t four_digits[10000];
-
+/* Appends a comma and a number to a record that starts with room for it. Returns the new end. */
 static inline char *put_number(char *at, uint64_t number)
 {
     *at++ = ',';
@@ -22,8 +23,8 @@ static inline char *put_number(char *at, uint64_t number)
     }
     if (number >= 100000000)
         return put_long_number(at, number);
-    uint64_t digits = four_digits[(uint32_t)number / 10000] | (uint64_t)four_digits[(uint32_t)number % 10000]
-                                                                  << 32;
+    uint64_t head = four_digits[(uint32_t)number / 10000], tail = four_digits[(uint32_t)number % 10000];
+    uint64_t digits = head | tail << 32;
     unsigned zeros = (unsigned)__builtin_ctzll(digits) / 8;
     digits = GUINT64_TO_LE((digits | UINT64_C(0x3030303030303030)) >> zeros * 8);
     memcpy(at, &digits, sizeof digits);
