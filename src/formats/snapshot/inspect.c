@@ -1,8 +1,9 @@
 #include "formats/snapshot/inspect.h"
 
+#include "formats/snapshot/ranks.h"
 #include "formats/snapshot/string_table.h"
 
-enum { RANK_BLOCK = 64, MOST_PROXIES = 8, INNER_ROPE_STEPS = 32, REPEATED_HALVES = 4096 };
+enum { MOST_PROXIES = 8, INNER_ROPE_STEPS = 32, REPEATED_HALVES = 4096 };
 
 typedef struct {
     const Heap *heap;
@@ -10,38 +11,13 @@ typedef struct {
     const uint64_t *ids;
     const RefId *first;
     Edges edges; /* read-only */
-    const Rank *ranks;
+    Ranks ranks;
     const NameId *labels;
     const Keyed *literals, *hashes;
     const double *numbers;
     size_t node_count, edge_count, label_count, literal_count, hash_count, number_count;
     Strings strings;
 } Index;
-
-static uint32_t count_flag(const uint8_t *kinds, size_t count, unsigned flag)
-{
-    uint32_t found = 0;
-    size_t at = 0;
-    for (uint64_t eight; at + sizeof eight <= count; at += sizeof eight) {
-        memcpy(&eight, kinds + at, sizeof eight);
-        found += (uint32_t)((eight >> __builtin_ctz(flag) & UINT64_C(0x0101010101010101)) *
-                                UINT64_C(0x0101010101010101) >>
-                            56);
-    }
-    for (; at < count; at++)
-        found += (kinds[at] & flag) != 0;
-    return found;
-}
-
-Rank *ranks_new(const uint8_t *kinds, size_t count, size_t *size)
-{
-    Rank *ranks = pages_new(Rank, count / RANK_BLOCK + 1);
-    for (size_t block = 0; block < count / RANK_BLOCK; block++, kinds += RANK_BLOCK)
-        ranks[block + 1] = (Rank){ranks[block].refs + count_flag(kinds, RANK_BLOCK, EDGE_REF),
-                                  ranks[block].shown + count_flag(kinds, RANK_BLOCK, EDGE_SHOWN)};
-    *size = (count / RANK_BLOCK + 1) * sizeof *ranks;
-    return ranks;
-}
 
 void *snapshot_attach(const Heap *heap)
 {
@@ -55,14 +31,14 @@ void *snapshot_attach(const Heap *heap)
     index.edges.label =
         (uint32_t *)store_exactly(store, "snapshot.label", sizeof(uint32_t), index.edge_count);
     index.edges.target = (uint32_t *)store_exactly(store, "snapshot.target", sizeof(Code), index.edge_count);
-    index.ranks = store_exactly(store, "snapshot.ranks", sizeof(Rank), index.edge_count / RANK_BLOCK + 1);
+    index.ranks = ranks_attach(store, index.edges.kind, index.edge_count);
     index.labels = store_items(store, "snapshot.labels", sizeof(NameId), &index.label_count);
     index.literals = store_items(store, "snapshot.literals", sizeof(Keyed), &index.literal_count);
     index.hashes = store_items(store, "snapshot.hashes", sizeof(Keyed), &index.hash_count);
     index.numbers = store_items(store, "snapshot.numbers", sizeof(double), &index.number_count);
     index.strings.starts = store_items(store, "snapshot.strings", sizeof(uint64_t), &index.strings.count);
     index.strings.split_bytes = bytes_u8(store_get(store, "snapshot.split-bytes"), 0);
-    bool whole = index.nodes && index.details && index.node_count && index.first && index.ranks &&
+    bool whole = index.nodes && index.details && index.node_count && index.first && index.ranks.blocks &&
                  (index.edge_count == 0 || (index.edges.label && index.edges.target));
     return whole ? g_memdup2(&index, sizeof index) : NULL;
 }
@@ -86,40 +62,6 @@ static Span edges_of(const Index *index, Code object)
     const RefId *first = index->first + node_of(index, object);
     RefId end = (RefId)MIN(first[1], index->edge_count);
     return (Span){MIN(first[0], end), end};
-}
-
-static uint32_t rank_of_block(const Index *index, size_t block, unsigned flag)
-{
-    return flag == EDGE_REF ? index->ranks[block].refs : index->ranks[block].shown;
-}
-
-/* How many edges before this one have the flag. */
-static uint32_t rank_of(const Index *index, RefId edge, unsigned flag)
-{
-    return rank_of_block(index, edge / RANK_BLOCK, flag) +
-           count_flag(index->edges.kind + edge - edge % RANK_BLOCK, edge % RANK_BLOCK, flag);
-}
-
-/* The edge of the span that has the flag after `skip` others that do; or the span's end. */
-static RefId nth_edge(const Index *index, Span span, unsigned flag, uint32_t skip)
-{
-    RefId edge = span.begin;
-    if (span.end - span.begin > 2 * RANK_BLOCK) {
-        uint32_t wanted = rank_of(index, span.begin, flag) + skip;
-        size_t low = span.begin / RANK_BLOCK, high = span.end / RANK_BLOCK;
-        while (low < high) {
-            size_t middle = (low + high + 1) / 2;
-            if (rank_of_block(index, middle, flag) <= wanted)
-                low = middle;
-            else
-                high = middle - 1;
-        }
-        edge = (RefId)(low * RANK_BLOCK);
-        skip = wanted - rank_of_block(index, low, flag);
-    }
-    while (edge < span.end && !((index->edges.kind[edge] & flag) && skip-- == 0))
-        edge++;
-    return edge;
 }
 
 static const Keyed *look_up(const Keyed *items, size_t count, Object object)
@@ -184,9 +126,14 @@ static Link link_of_edge(const Index *index, RefId edge)
 static Link link_of_ref(const Index *index, Object holder, RefId ref, unsigned *kind)
 {
     Span span = edges_of(index, holder);
-    RefId edge = nth_edge(index, span, EDGE_REF, heap_ordinal(index->heap, holder, ref));
+    RefId edge = ranks_find(&index->ranks, span, EDGE_REF, heap_ordinal(index->heap, holder, ref));
     *kind = edge < span.end ? edge_kind(&index->edges, edge) : LINK_INTERNAL;
     return edge < span.end ? link_of_edge(index, edge) : link_named(LINK_INTERNAL, NULL);
+}
+
+static bool is_container(Role role)
+{
+    return role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET;
 }
 
 Link snapshot_link(const Heap *heap, const Hop *hop)
@@ -209,7 +156,7 @@ Link snapshot_link(const Heap *heap, const Hop *hop)
         return inner;
     /* A container with a table of its own, whose layout the file does not describe. */
     Role role = heap_role(heap, hop->owner);
-    if (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET)
+    if (is_container(role))
         return link_named(role == ROLE_MAP   ? LINK_ENTRY
                           : role == ROLE_SET ? LINK_MEMBER
                                              : LINK_ELEMENT,
@@ -235,12 +182,12 @@ static Field field_of_edge(const Index *index, RefId edge)
 
 static void offer_flagged(const Index *index, Span span, unsigned flag, FieldWindow *window)
 {
-    size_t start = window->count, at = MAX(start, window->first), length = span.end - span.begin;
-    window->count += length < 2 * RANK_BLOCK
-                         ? count_flag(index->edges.kind + span.begin, length, flag)
-                         : MIN(length, rank_of(index, span.end, flag) - rank_of(index, span.begin, flag));
+    size_t start = window->count, at = MAX(start, window->first);
+    window->count += ranks_count(&index->ranks, span, flag);
     size_t end = MIN(window->count, window->end);
-    for (RefId edge = at < end ? nth_edge(index, span, flag, (uint32_t)(at - start)) : 0; at < end; edge++) {
+    if (at >= end)
+        return;
+    for (RefId edge = ranks_find(&index->ranks, span, flag, (uint32_t)(at - start)); at < end; edge++) {
         if (edge >= span.end)
             window->fields[at++ - window->first] = (Field){link_named(LINK_INTERNAL, NULL)};
         else if (index->edges.kind[edge] & flag)
@@ -319,26 +266,34 @@ static inline bool search_span(Search *search, Span span, Value *value, uint32_t
     return false;
 }
 
+/* In the object's own edges, and then in any storage that holds more of its properties. */
+static inline Value search_object(Search *search, Object object, Role role)
+{
+    Value value = {.kind = VALUE_ABSENT};
+    Span span = role == ROLE_STORAGE ? (Span){0} : edges_of(search->index, object), contents;
+    uint32_t kinds = 0;
+    if (search_span(search, span, &value, &kinds) || !(kinds >> EDGE_CONTENTS & 1) || is_container(role))
+        return value;
+    for (RefId edge = span.begin; next_contents(search->index, span, &edge, &contents);)
+        if (search_span(search, contents, &value, &kinds))
+            break;
+    return value;
+}
+
 void snapshot_read_property(const Heap *heap, const char *name, const Object *objects, size_t count,
                             Value *values)
 {
     const Index *index = heap->reader_state;
     Search search = {index, name, NO_LABEL};
-    bool length = g_str_equal(name, "length");
+    bool wants_length = g_str_equal(name, "length");
     for (size_t i = 0; i < count; i++) {
         Role role = heap_role(heap, objects[i]);
-        Span span = role == ROLE_STORAGE ? (Span){0} : edges_of(index, objects[i]), contents;
-        uint32_t detail = index->details[objects[i]];
-        values[i] = (Value){.kind = VALUE_ABSENT};
-        if (length && role == ROLE_ARRAY) {
+        if (wants_length && role == ROLE_ARRAY) {
+            uint32_t detail = index->details[objects[i]];
             values[i] = detail ? value_integer(detail - 1) : (Value){.kind = VALUE_UNKNOWN};
-            continue;
+        } else {
+            values[i] = search_object(&search, objects[i], role);
         }
-        uint32_t kinds = 0;
-        bool done = search_span(&search, span, &values[i], &kinds) || !(kinds >> EDGE_CONTENTS & 1) || role == ROLE_ARRAY || role == ROLE_MAP ||
-                    role == ROLE_SET;
-        for (RefId edge = span.begin; !done && next_contents(index, span, &edge, &contents);)
-            done = search_span(&search, contents, &values[i], &kinds);
     }
 }
 
@@ -346,7 +301,7 @@ void snapshot_outline(const Heap *heap, Object object, Outline *outline)
 {
     const Index *index = heap->reader_state;
     Role role = heap_role(heap, object);
-    if (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET)
+    if (is_container(role))
         outline->length = (int64_t)index->details[object] - 1;
     Span span = role == ROLE_PROXY || role == ROLE_BOUND ? edges_of(index, object) : (Span){0};
     for (RefId edge = span.begin; edge < span.end && outline->target == NO_OBJECT;
@@ -376,7 +331,8 @@ bool snapshot_text(const Heap *heap, Object object, size_t limit, GString *out)
                 return true;
         } else {
             Span span = edges_of(index, object);
-            RefId first = nth_edge(index, span, EDGE_SHOWN, 0), second = nth_edge(index, span, EDGE_SHOWN, 1);
+            RefId first = ranks_find(&index->ranks, span, EDGE_SHOWN, 0);
+            RefId second = ranks_find(&index->ranks, span, EDGE_SHOWN, 1);
             if (second == span.end)
                 break;
             Code halves[] = {edge_code(&index->edges, second), edge_code(&index->edges, first)};

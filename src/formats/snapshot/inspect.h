@@ -2,16 +2,7 @@
 #ifndef HEAPTUI_FORMATS_SNAPSHOT_INSPECT_H
 #define HEAPTUI_FORMATS_SNAPSHOT_INSPECT_H
 
-#include "formats/snapshot/edges.h"
-
-/* How many references and shown edges come before a block of edges. With these, the Nth of either in a long
- * list is found without walking it. */
-typedef struct {
-    uint32_t refs, shown;
-} Rank;
-
-/* In pages, of `size` bytes. */
-Rank *ranks_new(const uint8_t *kinds, size_t count, size_t *size);
+#include "heap/heap.h"
 
 void *snapshot_attach(const Heap *heap);
 uint64_t snapshot_id(const Heap *heap, Object object);

@@ -1,7 +1,7 @@
 #include "formats/snapshot/load.h"
 
 #include "base/text.h"
-#include "formats/snapshot/inspect.h"
+#include "formats/snapshot/ranks.h"
 
 enum { LONGEST_NAME = 4096 };
 
@@ -244,9 +244,7 @@ static void keep_columns(Load *load)
 {
     Store *store = load->builder->store;
     size_t count = load->builder->count, nodes = load->node_count, edges = load->edge_count;
-    size_t rank_size;
-    Rank *ranks = ranks_new(load->edges.kind, edges, &rank_size);
-    store_put(store, "snapshot.ranks", ranks, rank_size);
+    ranks_put(store, load->edges.kind, edges);
     store_put(store, "snapshot.nodes", g_steal_pointer(&load->nodes), count * sizeof(Node));
     store_put(store, "snapshot.details", g_steal_pointer(&load->details), count * sizeof(uint32_t));
     store_put(store, "snapshot.ids", g_steal_pointer(&load->ids), nodes * sizeof(uint64_t));

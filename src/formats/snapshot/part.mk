@@ -18,6 +18,8 @@ libheaptui_a_SOURCES += \
 	src/formats/snapshot/load.h \
 	src/formats/snapshot/numbers.c \
 	src/formats/snapshot/numbers.h \
+	src/formats/snapshot/ranks.c \
+	src/formats/snapshot/ranks.h \
 	src/formats/snapshot/storage.c \
 	src/formats/snapshot/storage.h \
 	src/formats/snapshot/string_table.c \
