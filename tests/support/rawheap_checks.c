@@ -20,14 +20,6 @@ size_t length_without_trailer(const GByteArray *dump)
     return bytes_le32((Bytes){dump->data, dump->len}, dump->len - 8);
 }
 
-bool has_note(const Heap *heap, const char *text)
-{
-    for (size_t i = 0; i < heap->note_count; i++)
-        if (strstr(heap_name(heap, heap->notes[i].text), text))
-            return true;
-    return false;
-}
-
 size_t count_flagged(const Dump *dump, const char *flag)
 {
     size_t count = 0;
@@ -40,13 +32,11 @@ size_t count_flagged(const Dump *dump, const char *flag)
 
 G_GNUC_PRINTF(1, 2) static const char *kept(const char *format, ...)
 {
-    static GStringChunk *texts;
-    texts = texts ? texts : g_string_chunk_new(4096);
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_string_chunk_insert_const(texts, text);
+    return g_intern_string(text);
 }
 
 const char *show_value(const Heap *heap, Value value)
@@ -69,7 +59,7 @@ const char *show_value(const Heap *heap, Value value)
                 heap_name(heap, heap_class_of(heap, value.object)->name));
 }
 
-const char *show_link(const Heap *heap, Link link)
+static const char *show_link(const Heap *heap, Link link)
 {
     static const char *const kinds[] = {
         [LINK_PROPERTY] = ".",          [LINK_ELEMENT] = "",           [LINK_MEMBER] = "member",

@@ -11,19 +11,13 @@ Dump *try_dump(const char *path, GError **error);
 GByteArray *read_dump(const char *path);
 size_t length_without_trailer(const GByteArray *dump);
 
-/* Whether some note or limit contains the text. */
-bool has_note(const Heap *heap, const char *text);
-
 /* How many reachable objects have this property set to true. */
 size_t count_flagged(const Dump *dump, const char *flag);
 
 /* Like `Page`, `class Page`, `"text"`, `weak Page`, `7` or `true`. These texts live until exit. */
 const char *show_value(const Heap *heap, Value value);
 
-/* Like `.name`, `[3]` or `entry "key"`. */
-const char *show_link(const Heap *heap, Link link);
-
-/* An object's fields as `LINK = VALUE, ...`, without its prototype. */
+/* An object's fields as `.name = VALUE, [3] = VALUE, entry "key" = VALUE`, without its prototype. */
 const char *show_fields(const Heap *heap, Object object);
 
 /* The link by which the owner holds the target, directly or through storage. */

@@ -356,13 +356,18 @@ static void put_token(Output *out, Word word)
 
 static void put_data(Output *out)
 {
-    for (uint64_t place = 0, count; (count = out->writer->words.count - place); place += count) {
+    for (uint64_t place = 0, count; place < out->writer->words.count; place += count) {
+        count = out->writer->words.count - place;
         const Word *words = word_spool_read(&out->words, place, &count);
-        if (!out->style.version_2 && G_BYTE_ORDER == G_LITTLE_ENDIAN)
-            put_bytes(out, words, count * 8);
-        else
+        if (out->style.version_2) {
             for (uint64_t i = 0; i < count; i++)
-                out->style.version_2 ? put_token(out, words[i]) : put_number(out, words[i], 8);
+                put_token(out, words[i]);
+        } else if (G_BYTE_ORDER == G_LITTLE_ENDIAN) {
+            put_bytes(out, words, count * 8);
+        } else {
+            for (uint64_t i = 0; i < count; i++)
+                put_number(out, words[i], 8);
+        }
     }
 }
 

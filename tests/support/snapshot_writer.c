@@ -131,12 +131,13 @@ GString *snapshot_writer_finish(SnapshotWriter *writer)
     g_autofree char *edge_names = g_strjoinv("\",\"", (char **)edge_types);
     GString *file = g_string_new(NULL);
     g_string_printf(file,
-                    "{\"snapshot\":{\"meta\":{\"node_fields\":[\"type\",\"name\",\"id\",\"self_size\",\"edge_"
-                    "count\",\"%s\"],"
-                    "\"node_types\":[[\"%s\"]],\"edge_fields\":[\"type\",\"name_or_index\",\"to_node\"],"
+                    "{\"snapshot\":{\"meta\":{"
+                    "\"node_fields\":[\"type\",\"name\",\"id\",\"self_size\",\"edge_count\",\"%s\"],"
+                    "\"node_types\":[[\"%s\"]],"
+                    "\"edge_fields\":[\"type\",\"name_or_index\",\"to_node\"],"
                     "\"edge_types\":[[\"%s\"]],"
-                    "\"location_fields\":[\"object_index\",\"script_id\",\"line\",\"column\"]},\"node_"
-                    "count\":%u,\"edge_count\":%u},\n"
+                    "\"location_fields\":[\"object_index\",\"script_id\",\"line\",\"column\"]},"
+                    "\"node_count\":%u,\"edge_count\":%u},\n"
                     "\"nodes\":[%s],\n\"edges\":[%s],\n\"locations\":[%s],\n\"strings\":[%s]}",
                     writer->ark ? "native_size" : "detachedness", node_names, edge_names, writer->nodes->len,
                     edge_count, nodes->str + 1, edges->str + (edges->len > 0), writer->locations->str,

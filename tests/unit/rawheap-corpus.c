@@ -1,5 +1,6 @@
 /* The rawheap reader on the corpus, against figures from a separate reader. */
 #include "support/rawheap_checks.h"
+#include "support/spelling.h"
 
 #include <jansson.h>
 
@@ -74,13 +75,13 @@ static void every_revision_with_and_without_metadata(void **state G_GNUC_UNUSED)
         g_autoptr(Dump) dump = open_dump(path);
         check_revision(revision, dump);
         exercise_reader(dump->heap);
-        assert_false(has_note(dump->heap, "metadata"));
+        assert_false(notes_mention(dump->heap, "metadata"));
 
         g_autoptr(GByteArray) bytes = read_dump(path);
         const char *bare = scratch_file(revision->name, bytes->data, length_without_trailer(bytes));
         g_autoptr(Dump) guessed = open_dump(bare);
         check_revision(revision, guessed);
-        assert_true(has_note(guessed->heap, "fits it and was used"));
+        assert_true(notes_mention(guessed->heap, "fits it and was used"));
         assert_same_classes(dump->heap, guessed->heap);
         if (!revision->metadata)
             continue;
@@ -89,7 +90,7 @@ static void every_revision_with_and_without_metadata(void **state G_GNUC_UNUSED)
         g_autoptr(Dump) given =
             open_dump_with(bare, &(LoadOptions){.metadata = revision_file(".json", name)});
         check_revision(revision, given);
-        assert_false(has_note(given->heap, "metadata"));
+        assert_false(notes_mention(given->heap, "metadata"));
     }
 }
 
@@ -101,7 +102,7 @@ static size_t cut_at_twentieths(const char *path)
     for (size_t part = 1; part < 20; part++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Dump) dump = try_dump(scratch_file("cut", bytes->data, bytes->len / 20 * part), &error);
-        assert_true(dump ? dump->heap->facts.incomplete && has_note(dump->heap, "Cut short")
+        assert_true(dump ? dump->heap->facts.incomplete && notes_mention(dump->heap, "Cut short")
                          : strstr(error->message, "cut short") != NULL);
         if (dump && part % 6 == 0)
             exercise_reader(dump->heap);

@@ -2,6 +2,7 @@
 #include "formats/rawheap/types.h"
 #include "support/rawheap_checks.h"
 #include "support/rawheap_scenes.h"
+#include "support/spelling.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -98,7 +99,7 @@ static void a_cut_anywhere_is_noticed(void **state G_GNUC_UNUSED)
             }
             g_autoptr(Dump) dump = try_dump(first_bytes(&s, size), NULL);
             assert_non_null(dump);
-            assert_true(dump->heap->facts.incomplete && has_note(dump->heap, "Cut short"));
+            assert_true(dump->heap->facts.incomplete && notes_mention(dump->heap, "Cut short"));
             assert_int_equal(dump->heap->count, MIN(s.count, (size - s.table) / ENTRY));
             exercise_reader(dump->heap);
         }
@@ -138,7 +139,7 @@ static void a_trailer_after_a_cut_is_not_read_as_objects(void **state G_GNUC_UNU
     g_autoptr(Dump) dump = open_dump(first_bytes(&s, s.bytes->len));
     assert_int_equal(dump->heap->note_count, bare->heap->note_count);
     for (size_t i = 0; i < bare->heap->note_count; i++)
-        assert_true(has_note(dump->heap, heap_name(bare->heap, bare->heap->notes[i].text)));
+        assert_true(notes_mention(dump->heap, heap_name(bare->heap, bare->heap->notes[i].text)));
 }
 
 static void random_damage_never_faults(void **state G_GNUC_UNUSED)
@@ -179,15 +180,15 @@ static void metadata_is_guessed_or_given(void **state G_GNUC_UNUSED)
     g_auto(Sample) s = sample_new(false);
     const char *path = first_bytes(&s, s.bytes->len);
     g_autoptr(Dump) guessed = open_dump(path);
-    assert_true(has_note(guessed->heap, "release 7.0 fits") && !guessed->heap->facts.incomplete);
+    assert_true(notes_mention(guessed->heap, "release 7.0 fits") && !guessed->heap->facts.incomplete);
     assert_int_equal(count_flagged(guessed, "isDeleting_"), DEMO_COMPONENTS);
 
     g_autoptr(Dump) given = open_dump_with(path, &(LoadOptions){.metadata = metadata_file(RELEASE_7_0)});
-    assert_false(has_note(given->heap, "metadata") || given->heap->facts.incomplete);
+    assert_false(notes_mention(given->heap, "metadata") || given->heap->facts.incomplete);
     assert_int_equal(count_flagged(given, "isDeleting_"), DEMO_COMPONENTS);
 
     g_autoptr(Dump) wrong = open_dump_with(path, &(LoadOptions){.metadata = metadata_file(RELEASE_5_1)});
-    assert_true(has_note(wrong->heap, "does not fit") && wrong->heap->facts.incomplete);
+    assert_true(notes_mention(wrong->heap, "does not fit") && wrong->heap->facts.incomplete);
 
     static const char *const unusable[][2] = {{"{", "line 1"}, {"{}", "does not describe"}};
     for (size_t i = 0; i < G_N_ELEMENTS(unusable); i++) {

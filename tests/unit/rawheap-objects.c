@@ -1,6 +1,7 @@
 /* The rawheap reader on small heaps written here. */
 #include "support/rawheap_checks.h"
 #include "support/rawheap_scenes.h"
+#include "support/spelling.h"
 
 typedef struct {
     Js *js;
@@ -340,10 +341,10 @@ static void half_of_a_hybrid_heap_says_so(void **state)
 {
     Fixture *f = *state;
     read_back(f, V1);
-    assert_false(has_note(f->heap, "hybrid"));
+    assert_false(notes_mention(f->heap, "hybrid"));
     js_builtin_object(f->js, "Object", "JS_XREF_OBJECT", WORDS(JS_UNDEFINED));
     read_back(f, V1);
-    assert_true(has_note(f->heap, "hybrid"));
+    assert_true(notes_mention(f->heap, "hybrid"));
 }
 
 static void scenes_hold_the_leaks_that_they_promise(void **state G_GNUC_UNUSED)

@@ -1,3 +1,4 @@
+/* The reader of version 3 rawheaps, on files written here and on the corpus. */
 #include "formats/formats.h"
 #include "support/spelling.h"
 #include "support/static_writer.h"
