@@ -90,7 +90,7 @@ bool run_cut(Session *session, CommandCall *call, GError **error)
     keep_cuts(session, session->cuts->len, cut);
     Request request = request_for(session, call);
     call->aside = true;
-    return call_show(session, call, cut_view(state, &request, session->cuts, session->task, error), error);
+    return call_show(session, call, cut_view(state, &request, session->cuts), error);
 }
 
 bool run_uncut(Session *session, CommandCall *call, GError **error)

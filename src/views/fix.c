@@ -164,15 +164,37 @@ static void count_if_alive(const WhatIf *what_if, Object object, Fix *fix)
         fix->stuck_example = object;
 }
 
+/* A leak whose best path lies elsewhere is not touched by a cut, even if something that held it is freed. */
+static Object leak_held_by_the_freed(const WhatIf *what_if, Checkpoint before)
+{
+    const Adjacency *refs = &what_if->paths.graph->refs;
+    for (size_t i = before.touched; i < what_if->touched->len; i++) {
+        Object holder = g_array_index(what_if->touched, Touched, i).object;
+        Span span = what_if->cost[holder] == UNREACHABLE ? adjacency_span(refs, holder) : (Span){0};
+        for (RefId at = span.begin; at < span.end; at++) {
+            Object held = adjacency_object(refs, refs->items[at]);
+            if (ref_keeps_alive(refs->items[at]) && bitset_has(what_if->paths.leaked, held))
+                return held;
+        }
+    }
+    return NO_OBJECT;
+}
+
 /* Whoever cuts the way to a closure or a container is after the leaks beneath it; failing those, the targets.
  */
 static void find_survivors(const WhatIf *what_if, Checkpoint before, const Cut *cut, Fix *fix)
 {
+    bool touched_leak = false;
     for (size_t i = before.touched; i < what_if->touched->len; i++) {
         Object object = g_array_index(what_if->touched, Touched, i).object;
-        if (bitset_has(what_if->paths.leaked, object))
+        if (bitset_has(what_if->paths.leaked, object)) {
+            touched_leak = true;
             count_if_alive(what_if, object, fix);
+        }
     }
+    Object beyond = touched_leak ? NO_OBJECT : leak_held_by_the_freed(what_if, before);
+    if (beyond != NO_OBJECT)
+        count_if_alive(what_if, beyond, fix);
     if (fix->stuck)
         return;
     for (size_t i = 0; i < cut->refs->len; i++)
@@ -180,9 +202,8 @@ static void find_survivors(const WhatIf *what_if, Checkpoint before, const Cut *
                        fix);
 }
 
-View *cut_view(const State *state, const Request *request, const GPtrArray *cuts, Task *task, GError **error)
+View *cut_view(const State *state, const Request *request, const GPtrArray *cuts)
 {
-    (void)task, (void)error;
     g_autoptr(WhatIf) what_if = what_if_copy(&state->uncut->paths);
     for (size_t i = 0; i + 1 < cuts->len; i++)
         cut_apply(cuts->pdata[i], what_if);

@@ -13,7 +13,7 @@ ViewMaker object_view, retainers_view, paths_view, dominators_view, explain_view
 
 /* What the last of the cuts does beyond the ones before it, which is also noted in that cut. The state need
  * not have them in force yet. */
-View *cut_view(const State *state, const Request *request, const GPtrArray *cuts, Task *task, GError **error);
+View *cut_view(const State *state, const Request *request, const GPtrArray *cuts);
 
 json_t *json_of_cut(const View *view, const Cut *cut);
 

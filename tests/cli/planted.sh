@@ -110,6 +110,9 @@ test_either_cut_alone_leaves_the_dialog_alive() {
     contains "$(ask "$dialogs" "$(shop v1)" -e "${cuts[0]}; leaks")" '[[9,"global handle › closure in Coupon.ts'
     same "$(ask "$dialogs" "$(shop v1)" -e "${cuts[1]}; leaks")" '[[9,"DialogHistory.shown[*]"]]'
     contains "$(heaptui "$(shop v1)" -e "${cuts[1]}")" "is still held by DialogHistory.shown[*]"
+    local history
+    history=$(ask '.rows[0].id' objects "$(shop v1)" 'class == "class DialogHistory"')
+    contains "$(heaptui "$(shop v1)" -e "cut @$history .shown")" "objects. CouponDialog @"
     same "$(ask "$dialogs" "$(shop v1)" -e "${cuts[0]}; ${cuts[1]}; leaks")" '[]'
 }
 
