@@ -42,6 +42,10 @@ libheaptui_a_SOURCES += \
 	src/base/error.h \
 	src/base/fatal.c \
 	src/base/fatal.h \
+	src/base/folder.c \
+	src/base/folder.h \
+	src/base/json_text.c \
+	src/base/json_text.h \
 	src/base/mapping.c \
 	src/base/mapping.h \
 	src/base/markup.c \
@@ -93,6 +97,17 @@ libheaptui_a_SOURCES += \
 	src/formats/ark_names.h \
 	src/formats/formats.c \
 	src/formats/formats.h \
+	src/formats/java_names.c \
+	src/formats/java_names.h \
+	src/formats/proguard.c \
+	src/formats/proguard.h \
+	src/formats/storage.c \
+	src/formats/storage.h \
+	src/formats/utf16.h \
+	src/formats/walk_cache.c \
+	src/formats/walk_cache.h \
+	src/formats/waypoints.c \
+	src/formats/waypoints.h \
 	src/graph/dominators.c \
 	src/graph/dominators.h \
 	src/graph/graph.c \
@@ -160,9 +175,9 @@ libheaptui_a_SOURCES += \
 	src/views/breakdown_rows.h \
 	src/views/cache.c \
 	src/views/calls.c \
+	src/views/cells.c \
 	src/views/chains.c \
 	src/views/classes.c \
-	src/views/common_rows.c \
 	src/views/common_rows.h \
 	src/views/context.c \
 	src/views/context.h \
@@ -184,13 +199,17 @@ libheaptui_a_SOURCES += \
 	src/views/listing.c \
 	src/views/listing.h \
 	src/views/object.c \
+	src/views/object_rows.c \
 	src/views/objects.c \
 	src/views/paths.c \
 	src/views/retainers.c \
 	src/views/roots.c \
+	src/views/route_rows.c \
+	src/views/rows.c \
 	src/views/source.c \
 	src/views/strings.c \
 	src/views/summary.c \
+	src/views/table_rows.c \
 	src/views/triage.c \
 	src/views/view.c \
 	src/views/view.h \

@@ -1,8 +1,6 @@
 /* Sorts leaks into clusters by class and chains by signature, and weighs each group. */
 #include "analysis/findings.h"
 
-enum { MOST_OTHER_PATHS = 3 };
-
 typedef struct {
     Suspect suspect;
     ClassId class;

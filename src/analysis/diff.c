@@ -22,7 +22,7 @@ static void sort_side(void *context, size_t index, size_t end)
             side->identities[side->count++] = (Keyed){identity, object};
     }
     sort_keyed(side->identities, side->count);
-    for (ClassId class = 0; class < heap->class_count; class ++) {
+    for (ClassId class = 0; class < heap->class_count; ++class) {
         const Class *named = heap_class(heap, class);
         const char *name = named->role == ROLE_INSTANCE ? heap_name(heap, named->name) : "";
         side->class_hashes[class] = XXH3_64bits_withSeed(name, strlen(name), named->role == ROLE_STRING);
@@ -100,14 +100,13 @@ static Change *record(Ledger *ledger, const State *state, ClassId class, const c
 
 static void record_classes(Ledger *ledger, const State *state, const Bitset *members, Task *task)
 {
-
     auto_pages Tally *tallies = histogram_count(state->graph, NULL, members, NULL, task);
     auto_pages uint64_t *fresh = pages_new(uint64_t, state->heap->class_count);
     if (state->fresh && ledger->dump + 1 == ledger->dumps)
         BITSET_FOREACH(object, g_bytes_get_data(state->fresh, NULL), state->heap->count)
             fresh[heap_merged_class(state->heap, heap_class_id(state->heap, object))] +=
                 bitset_has(members, object);
-    for (ClassId class = 0; class < state->heap->class_count; class ++)
+    for (ClassId class = 0; class < state->heap->class_count; ++class)
         if (tallies[class].count)
             record(ledger, state, class, "", (Mass){tallies[class].count, tallies[class].shallow, 0},
                    tallies[class].largest)

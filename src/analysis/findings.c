@@ -172,9 +172,6 @@ void findings_unref(Findings *findings)
 
 const Chain *findings_chain_of(const Findings *findings, Object object)
 {
-    size_t at = keyed_lower_bound(findings->chain_of, findings->member_count, object);
-    bool found = at < findings->member_count && findings->chain_of[at].key == object;
-    return found && findings->chain_of[at].item < findings->chain_count
-               ? &findings->chains[findings->chain_of[at].item]
-               : NULL;
+    const Keyed *found = keyed_find(findings->chain_of, findings->member_count, object);
+    return found && found->item < findings->chain_count ? &findings->chains[found->item] : NULL;
 }

@@ -14,13 +14,15 @@ typedef enum { VERDICT_CLEAN, VERDICT_LEAKS, VERDICT_UNKNOWN } Verdict;
 
 typedef uint32_t TextId; /* see findings_text */
 
+enum { MOST_OTHER_PATHS = 3 };
+
 /* The leaks of one class that have one signature. They are members[first..first + count), the largest first.
  */
 typedef struct {
     uint32_t cluster, first, count;
     TextId signature;
     uint32_t held_by_leak;
-    uint32_t other_paths; /* to its first member, each needing a cut of its own; counted up to a few */
+    uint32_t other_paths; /* to its first member, each needing a cut of its own; up to MOST_OTHER_PATHS */
     Mass mass;
 } Chain;
 

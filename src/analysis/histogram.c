@@ -19,7 +19,7 @@ static void count_objects(const Count *job)
 {
     const Heap *heap = job->graph->heap;
     auto_pages uint64_t *most = pages_new(uint64_t, heap->class_count);
-    for (size_t class = 0; class < heap->class_count; class ++)
+    for (size_t class = 0; class < heap->class_count; ++class)
         job->tallies[class].largest = NO_OBJECT;
     for (Object object = 0; object < heap->count; object++) {
         if ((job->members && !bitset_has(job->members, object)) || heap_role(heap, object) == ROLE_ROOT_GROUP)
@@ -64,7 +64,7 @@ Tally *histogram_count(const Graph *graph, const ClassId *group_of, const Bitset
     Count job = {graph, group_of, members, dominators, pages_new(Tally, classes), retained};
     task_begin(task, "Counting classes", 0);
     task_each(task, dominators ? 2 : 1, run_half, &job);
-    for (size_t class = 0; class < classes; class ++)
+    for (size_t class = 0; class < classes; ++class)
         job.tallies[class].retained = retained[class];
     return job.tallies;
 }

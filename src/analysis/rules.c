@@ -47,7 +47,7 @@ typedef struct {
     GError **error;
     Bitset *reachable;
     GHashTable *listed; /* object to its entry */
-    
+
 } Matching;
 
 static bool tests_only_class(const Filter *filter)
@@ -226,7 +226,7 @@ bool suspects_find(Suspects *found, const FilterScope *scope, const GPtrArray *r
     auto_pages Bitset *reachable = filter_run(&(Filter){.test = TEST_REACHABLE}, scope, NULL, task, error);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-    
+
     Matching matching = {found, scope, heap, task, error, reachable, listed};
     if (!reachable)
         return false;
@@ -241,7 +241,7 @@ bool suspects_find(Suspects *found, const FilterScope *scope, const GPtrArray *r
         if (bitset_claim(found->leaked, GPOINTER_TO_UINT(object)))
             add_suspect(&matching, GPOINTER_TO_UINT(object),
                         GPOINTER_TO_UINT(g_hash_table_lookup(kinds, object)) - 1, false);
-    
+
     g_array_sort(found->suspects, compare_suspects);
     return true;
 }

@@ -30,6 +30,11 @@ static inline bool bytes_match(Bytes bytes, uint64_t offset, const char *text)
     return bytes_has(bytes, offset, strlen(text)) && memcmp(bytes.data + offset, text, strlen(text)) == 0;
 }
 
+static inline bool bytes_are(Bytes bytes, const char *text)
+{
+    return bytes.size == strlen(text) && bytes_match(bytes, 0, text);
+}
+
 #define BYTES_DEFINE_READ(name, type, convert)             \
     static inline type name(Bytes bytes, uint64_t at)      \
     {                                                      \

@@ -78,6 +78,12 @@ bool draft_write_at(Draft *draft, const void *data, size_t size, uint64_t offset
     return draft_write(draft, data, size, error);
 }
 
+void draft_set_path(Draft *draft, const char *path)
+{
+    g_free(draft->path);
+    draft->path = g_strdup(path);
+}
+
 bool draft_publish(Draft *draft, bool replace, GError **error)
 {
     if (replace ? rename(draft->hidden_path, draft->path) != 0

@@ -19,6 +19,9 @@ Draft *draft_new(const char *path, GError **error);
 bool draft_write(Draft *draft, const void *data, size_t size, GError **error);
 bool draft_write_at(Draft *draft, const void *data, size_t size, uint64_t offset, GError **error);
 
+/* For a file whose name was not known at the start. It must stay in the same folder. */
+void draft_set_path(Draft *draft, const char *path);
+
 /* Gives the file its name. Without `replace`, fails if that name is taken. */
 bool draft_publish(Draft *draft, bool replace, GError **error);
 

@@ -57,44 +57,48 @@ char *json_text_string(Bytes value)
     return g_strdup(json_string_value(string));
 }
 
-/* The next character that is not white space; 0 at the end. */
-static char peek(Cursor *cursor)
+char json_text_peek(Cursor *cursor)
 {
     while (g_ascii_isspace(bytes_u8(cursor->bytes, cursor->at)))
         cursor->at++;
     return (char)bytes_u8(cursor->bytes, cursor->at);
 }
 
-static bool take(Cursor *cursor, char expected)
+bool json_text_take(Cursor *cursor, char expected)
 {
-    bool found = peek(cursor) == expected;
+    bool found = json_text_peek(cursor) == expected;
     cursor->at += found;
     return found;
 }
 
+size_t json_text_string_end(Bytes text, size_t start)
+{
+    for (size_t at = start; at < text.size; at++) {
+        const uint8_t *quote = memchr(text.data + at, '"', text.size - at);
+        if (!quote)
+            break;
+        size_t backslashes = at = (size_t)(quote - text.data);
+        while (backslashes > start && text.data[backslashes - 1] == '\\')
+            backslashes--;
+        if ((at - backslashes) % 2 == 0)
+            return at;
+    }
+    return text.size;
+}
+
 static bool skip_string(Cursor *cursor)
 {
-    const uint8_t *start = cursor->bytes.data, *end = start + cursor->bytes.size;
-    for (const uint8_t *quote = start + cursor->at;
-         (quote = memchr(quote + 1, '"', (size_t)(end - quote - 1)));) {
-        size_t escapes = 0;
-        while (*(quote - 1 - escapes) == '\\')
-            escapes++;
-        if (escapes % 2 == 0) {
-            cursor->at = (size_t)(quote + 1 - start);
-            return true;
-        }
-    }
-    return false;
+    cursor->at = json_text_string_end(cursor->bytes, cursor->at + 1);
+    return json_text_take(cursor, '"');
 }
 
 /* Matches brackets and quotes; what lies between them is checked only when it is parsed. */
 static bool take_value(Cursor *cursor, Bytes *value)
 {
-    peek(cursor);
+    json_text_peek(cursor);
     size_t start = cursor->at, depth = 0;
     do {
-        char next = peek(cursor);
+        char next = json_text_peek(cursor);
         if (!next || (depth == 0 && strchr("]},:", next)) || (next == '"' && !skip_string(cursor)))
             return false;
         depth += (size_t)((next == '{' || next == '[') - (next == '}' || next == ']'));
@@ -110,13 +114,13 @@ static bool take_value(Cursor *cursor, Bytes *value)
 
 bool json_text_next_member(Cursor *cursor, Bytes *key, Bytes *value)
 {
-    bool first = cursor->at == 0, sound = !first || take(cursor, '{');
-    if (sound && take(cursor, '}')) {
-        cursor->overrun = peek(cursor) != '\0';
+    bool first = cursor->at == 0, sound = !first || json_text_take(cursor, '{');
+    if (sound && json_text_take(cursor, '}')) {
+        cursor->overrun = json_text_peek(cursor) != '\0';
         return false;
     }
-    cursor->overrun = !(sound && (first || take(cursor, ',')) && peek(cursor) == '"' &&
-                        take_value(cursor, key) && take(cursor, ':') && take_value(cursor, value));
+    cursor->overrun = !(sound && (first || json_text_take(cursor, ',')) && json_text_peek(cursor) == '"' &&
+                        take_value(cursor, key) && json_text_take(cursor, ':') && take_value(cursor, value));
     return !cursor->overrun;
 }
 

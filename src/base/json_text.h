@@ -25,6 +25,15 @@ json_t *json_text_parse(Bytes text, GError **error);
 /* The content of a string value; NULL for any other text. */
 char *json_text_string(Bytes value);
 
+/* The next character that is not white space, without taking it; 0 at the end. */
+char json_text_peek(Cursor *cursor);
+
+/* Takes that character if it is the expected one. */
+bool json_text_take(Cursor *cursor, char expected);
+
+/* The position of the quote that closes the string whose content starts here, or the size of the text. */
+size_t json_text_string_end(Bytes text, size_t start);
+
 /* Steps to the next member of the object that the cursor's text holds, and gives the text of its key and of
  * its value. False at the end, with `overrun` set if the text is no whole object. */
 bool json_text_next_member(Cursor *cursor, Bytes *key, Bytes *value);

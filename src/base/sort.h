@@ -27,6 +27,13 @@ static inline size_t keyed_lower_bound(const Keyed *items, size_t count, uint64_
     return low;
 }
 
+/* The first of the sorted items with this key, or NULL. */
+static inline const Keyed *keyed_find(const Keyed *items, size_t count, uint64_t key)
+{
+    size_t at = keyed_lower_bound(items, count, key);
+    return at < count && items[at].key == key ? &items[at] : NULL;
+}
+
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(left, right) (((left) > (right)) - ((left) < (right)))
 

@@ -13,7 +13,7 @@ typedef struct {
     void *context;
     size_t count, grain;
     bool advances;
-        atomic_size_t next;
+    atomic_size_t next;
     unsigned threads;
     unsigned wanted, helping; /* helpers; with the pool's lock */
 } Loop;

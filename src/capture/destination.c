@@ -81,8 +81,7 @@ bool destination_check(const Capture *capture, const char *label, GError **error
 
 static bool publish_as(Draft *draft, const char *path, GError **error)
 {
-    g_free(draft->path);
-    draft->path = g_strdup(path);
+    draft_set_path(draft, path);
     /* The bridge, or its server, may have put a file of its own in the draft's place. */
     if (chmod(draft->hidden_path, 0600) != 0)
         return failure_errno(error, path);

@@ -22,9 +22,6 @@ Request request_for(const Session *session, const CommandCall *call);
 /* A listing of a view of the session's state. */
 Listing *show(Session *session, ViewMaker *maker, const Request *request, GError **error);
 
-/* What `sort` calls a column; NULL if it has no title. */
-char *column_word(const Column *column);
-
 /* The call's arguments as a filter, interned; NULL if it has none. */
 const char *call_filter(const CommandCall *call);
 

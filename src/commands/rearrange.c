@@ -59,12 +59,6 @@ bool run_filter(Session *session, CommandCall *call, GError **error)
     return false;
 }
 
-char *column_word(const Column *column)
-{
-    return column->title && *column->title ? g_strdelimit(g_ascii_strdown(column->title, -1), " ", '-')
-                                           : NULL;
-}
-
 /* With no column, the next one; after the last, the view's own order. */
 static void change_sort(const View *view, const char *word, Request *request)
 {

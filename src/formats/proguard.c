@@ -206,7 +206,7 @@ static const char *type_of_member(const Line *line)
     if (line->kind == LINE_METHOD)
         return ANY_METHOD;
     for (size_t i = 0; i < JAVA_PRIMITIVES; i++)
-        if (line->type.size == strlen(java_primitives[i]) && bytes_match(line->type, 0, java_primitives[i]))
+        if (bytes_are(line->type, java_primitives[i]))
             return java_primitives[i];
     return ANY_REFERENCE;
 }

@@ -26,8 +26,8 @@ void tree_add_ancestors(const Heap *heap, const Object *parent, Bitset *set)
             at = parent[at];
 }
 
-/* Lists the nodes, or with NULL all that have a parent, so that each comes after all its children. Leaves each
- * one's subtree size in `size`. */
+/* Lists the nodes, or with NULL all that have a parent, so that each comes after all its children. Leaves
+ * each one's subtree size in `size`. */
 static uint32_t order_bottom_up(const Graph *graph, const Object *parent, const Bitset *nodes, uint32_t *size,
                                 Object *order)
 {

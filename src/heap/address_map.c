@@ -148,6 +148,6 @@ AddressMap address_map_attach(const Store *store)
 
 Object address_map_search(const AddressMap *map, uint64_t address)
 {
-    size_t at = keyed_lower_bound(map->sorted, map->sorted_count, address);
-    return at < map->sorted_count && map->sorted[at].key == address ? map->sorted[at].item : NO_OBJECT;
+    const Keyed *found = keyed_find(map->sorted, map->sorted_count, address);
+    return found ? found->item : NO_OBJECT;
 }

@@ -92,6 +92,14 @@ void builder_add_note(Builder *builder, const char *label, bool urgent, const ch
     g_array_append_val(builder->notes, note);
 }
 
+void builder_note_time(Builder *builder, uint64_t seconds)
+{
+    g_autoptr(GDateTime) time = seconds ? g_date_time_new_from_unix_utc((gint64)seconds) : NULL;
+    g_autofree char *date = time ? g_date_time_format(time, "%F %T UTC") : NULL;
+    if (date)
+        builder_note(builder, "Taken", "%s", date);
+}
+
 void builder_add_dump(Builder *builder, const char *title)
 {
     NameId name = builder_text(builder, title);

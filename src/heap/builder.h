@@ -81,6 +81,9 @@ void builder_add_entry(Builder *builder, Object table, Object key, Object value,
 void builder_add_note(Builder *builder, const char *label, bool urgent, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Says when the dump was taken, in seconds since 1970; 0 says nothing. */
+void builder_note_time(Builder *builder, uint64_t seconds);
+
 /* In a file of several dumps, names each of them in turn, whichever is being loaded. */
 void builder_add_dump(Builder *builder, const char *title);
 

@@ -199,6 +199,11 @@ static inline Link link_indexed(LinkKind kind, int64_t index)
     return (Link){.kind = kind, .index = index};
 }
 
+static inline Link link_entry(Value key)
+{
+    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = key};
+}
+
 typedef struct {
     Link link;
     Value value;

@@ -1,6 +1,4 @@
 libheaptui_a_SOURCES += \
-	src/base/folder.c \
-	src/base/folder.h \
 	src/input/beside.c \
 	src/input/beside.h \
 	src/input/input.c \

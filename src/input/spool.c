@@ -110,8 +110,7 @@ bool spool_finish(Spool *spool, Item *item, GError **error)
     XXH128_hash_t hash = XXH3_128bits_digest(spool->hash);
     g_autofree char *key = g_strdup_printf("content %jx %jx", (uintmax_t)hash.high64, (uintmax_t)hash.low64);
     item->path = cache_path(spool->cache, key, CACHE_UNPACKED);
-    g_free(draft->path);
-    draft->path = g_strdup(item->path);
+    draft_set_path(draft, item->path);
     if (!same_content(draft->path, draft->hidden_path) && !draft_publish(draft, true, error))
         return false;
     cache_touch(item->path);

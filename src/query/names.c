@@ -13,12 +13,12 @@ Names names_resolve(const Heap *heap, const Symbols *symbols)
         return names;
     g_autofree const char **units = g_new(const char *, heap->class_count);
     g_autofree bool *mapped = g_new0(bool, heap->class_count);
-    for (ClassId class = 0; class < heap->class_count; class ++) {
+    for (ClassId class = 0; class < heap->class_count; ++class) {
         names.resolved[class] = unresolved(heap, class);
         units[class] = heap_name(heap, heap_class(heap, class)->unit);
     }
     symbols_resolve_all(symbols, units, names.resolved, mapped, heap->class_count);
-    for (ClassId class = 0; class < heap->class_count; class ++) {
+    for (ClassId class = 0; class < heap->class_count; ++class) {
         if (heap_class(heap, class)->origin != ORIGIN_APP)
             names.resolved[class] = unresolved(heap, class);
         names.mapped += *units[class] && mapped[class];

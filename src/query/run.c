@@ -202,7 +202,7 @@ static void sieve_by_class(const Run *run, const Filter *filter, Bitset *set)
     /* Most leak rules name a class of another runtime, which need not be looked for class by class. */
     bool absent = filter->test == TEST_IS && !run->scope->names.resolved &&
                   !memmem(run->heap->names, run->heap->name_bytes, filter->text, strlen(filter->text) + 1);
-    for (ClassId class = 0; class < run->heap->class_count && !absent && !task_cancelled(run->task); class ++)
+    for (ClassId class = 0; class < run->heap->class_count && !absent && !task_cancelled(run->task); ++class)
         if (class_passes(&run->scope->names, filter, class, classes, text))
             bitset_add(classes, class);
     if (bitset_count(classes, run->heap->class_count) == 0)

@@ -1,6 +1,4 @@
 libheaptui_a_SOURCES += \
-	src/base/json_text.c \
-	src/base/json_text.h \
 	src/symbols/name_cache.c \
 	src/symbols/name_cache.h \
 	src/symbols/source.c \

@@ -188,7 +188,7 @@ static const char *module_name(const char *source)
     return g_intern_string(base);
 }
 
-/* `stale` is a set of files whose maps are not to be used, or NULL. */
+/* `stale` is a set of files whose maps are not to be used. */
 static bool resolve(const Symbols *symbols, GHashTable *stale, const char *key, Symbol *symbol)
 {
     bool is_module = !key || !*key;
@@ -196,8 +196,8 @@ static bool resolve(const Symbols *symbols, GHashTable *stale, const char *key, 
         return false;
     g_auto(Unit) unit = unit_parse(is_module ? symbol->file : key);
     FileMap *file = find_file(symbols, &unit, is_module);
-    bool mapped = file && !(stale && g_hash_table_contains(stale, file)) &&
-                  file_map_translate(file, &symbol->file, &symbol->line);
+    bool mapped =
+        file && !g_hash_table_contains(stale, file) && file_map_translate(file, &symbol->file, &symbol->line);
     FileMap *publishers = mapped ? find_publishers_file(symbols, file, symbol->file) : NULL;
     if (publishers && file_map_translate(publishers, &symbol->file, &symbol->line))
         file = publishers;
@@ -215,11 +215,6 @@ static bool resolve(const Symbols *symbols, GHashTable *stale, const char *key, 
         symbol->name = original ? original : symbol->name;
     }
     return mapped;
-}
-
-bool symbols_resolve(const Symbols *symbols, const char *unit, Symbol *symbol)
-{
-    return resolve(symbols, NULL, unit, symbol);
 }
 
 void symbols_resolve_all(const Symbols *symbols, const char *const *units, Symbol *all, bool *mapped,

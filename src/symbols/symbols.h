@@ -27,12 +27,9 @@ typedef struct {
     uint32_t line; /* from 1; 0 if unknown */
 } Symbol;
 
-/* Replaces what it can of a class's or function's name, file and line. `unit` is the compiled file's key,
- * `module|package|version|path` or a plain path. A module has no unit and no line, and its file is
- * `package/path` without an extension. True if a source map knew the place. */
-bool symbols_resolve(const Symbols *symbols, const char *unit, Symbol *symbol);
-
-/* The same for all the classes of a dump, each with its unit; sets `mapped` for each. It sees more: if one
+/* Replaces what it can of the names, files and lines of a dump's classes and functions, and sets `mapped`
+ * where a source map knew the place. A unit is the compiled file's key, `module|package|version|path` or a
+ * plain path. A module has no unit and no line, and its file is `package/path` without an extension. If one
  * line of a file lies beyond the file's map, that map is of another build, and none of its lines is used. */
 void symbols_resolve_all(const Symbols *symbols, const char *const *units, Symbol *all, bool *mapped,
                          size_t count);

@@ -94,7 +94,7 @@ static GArray *rank(const View *view, const Tally *tallies, ClassId group)
 {
     const Histogram *histogram = view->data;
     GArray *ranked = g_array_new(false, false, sizeof(Keyed));
-    for (ClassId class = 0; class < view->state->heap->class_count; class ++)
+    for (ClassId class = 0; class < view->state->heap->class_count; ++class)
         if (tallies[class].count && (group == NO_CLASS || histogram->group_of[class] == group))
             g_array_append_vals(ranked, &(Keyed){~mass_weight(tallies[class].retained), class}, 1);
     sort_keyed((Keyed *)(void *)ranked->data, ranked->len);

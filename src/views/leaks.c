@@ -52,7 +52,8 @@ static void append_holder(const View *view, const Chain *chain, Row *row, Cell c
     label_holder(view, view->state->paths, groups_route(view, chain), out);
     if (chain->other_paths)
         g_string_append_printf(out, ", and %u%s more path%s", chain->other_paths,
-                               chain->other_paths >= 3 ? " or" : "", plural(chain->other_paths));
+                               chain->other_paths >= MOST_OTHER_PATHS ? " or" : "",
+                               plural(chain->other_paths));
     if (chain_is_known(view, chain))
         g_string_append(out, " (known)");
 }

@@ -129,8 +129,7 @@ static bool choose_column(Listing *listing, const char *name, GError **error)
     name += listing->reversed;
     for (size_t i = 0; i < listing->view->columns->len; i++) {
         const Column *column = view_column(listing->view, i);
-        g_autofree char *title =
-            column->title ? g_strdelimit(g_ascii_strdown(column->title, -1), " ", '-') : NULL;
+        g_autofree char *title = column_word(column);
         if ((title && g_ascii_strcasecmp(title, name) == 0) || g_strcmp0(column->key, name) == 0) {
             listing->sorted_by = column->cell;
             return true;

@@ -48,6 +48,9 @@ typedef struct {
     unsigned optional; /* on a narrow screen the highest goes first; 0 never does */
 } Column;
 
+/* What `sort` calls a column; NULL if it has no title. */
+char *column_word(const Column *column);
+
 #define SOURCE_COLUMNS(optional)             \
     {CELL_SOURCE, "Source", NULL, optional}, \
     {                                        \

@@ -36,6 +36,8 @@ test_metadata_that_does_not_fit_is_never_clean() {
     need_corpus
     make-rawheap --bare clean bare
     same "$(verdict --metadata "$(corpus ark-revisions/metadata/7.0.json)" bare)" "clean 0"
+    iconv -t UTF-16 "$(corpus ark-revisions/metadata/7.0.json)" >wide.json
+    same "$(verdict --metadata wide.json bare)" "clean 0"
     local wrong
     wrong=$(corpus ark-revisions/metadata/6.0.json)
     same "$(verdict --metadata "$wrong" bare)" "unknown 0"

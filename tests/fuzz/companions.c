@@ -5,6 +5,11 @@
 #include "symbols/source_map.h"
 
 /* Files are decoded only when they are asked for, and the sample asks for few. */
+static void resolve(const Symbols *symbols, const char *unit, Symbol *symbol)
+{
+    symbols_resolve_all(symbols, &unit, symbol, &(bool){false}, 1);
+}
+
 static void decode_source_map(const char *path, const Symbols *symbols)
 {
     SourceMap *map = source_map_read(path, NULL);
@@ -12,7 +17,7 @@ static void decode_source_map(const char *path, const Symbols *symbols)
         FileMap *file = map->files->pdata[i];
         uint32_t lines = file_map_lines(file)->lines->len;
         for (uint32_t line = 0; line < 4; line++)
-            symbols_resolve(symbols, file->key, &(Symbol){"a", file->key, line * (lines + 1) / 3});
+            resolve(symbols, file->key, &(Symbol){"a", file->key, line * (lines + 1) / 3});
     }
     if (map)
         source_map_conflict(map, map);
@@ -25,8 +30,8 @@ static void decode_name_cache(const char *path, const Symbols *symbols)
     for (size_t i = 0; cache && i < cache->files->len; i++) {
         FileNames *file = cache->files->pdata[i];
         file_names_original(file, "a", (uint32_t)i);
-        symbols_resolve(symbols, file->source, &(Symbol){"a", file->source, 2});
-        symbols_resolve(symbols, NULL, &(Symbol){"a", file->source, 0});
+        resolve(symbols, file->source, &(Symbol){"a", file->source, 2});
+        resolve(symbols, NULL, &(Symbol){"a", file->source, 0});
     }
     g_clear_pointer(&cache, name_cache_unref);
 }

@@ -66,7 +66,7 @@ static void check_histogram(Findings *findings, GRand *random)
 
     auto_pages Tally *tallies = histogram_count(&findings->graph, NULL, NULL,
                                                 findings_tree(findings, TREE_DOMINATORS, &task, NULL), &task);
-    for (ClassId class = 0; class + 1 < heap->class_count; class ++) {
+    for (ClassId class = 0; class + 1 < heap->class_count; ++class) {
         uint64_t members = 0, dominated = 0;
         for (Object object = 0; object < heap->count; object++)
             if (heap_merged_class(heap, heap_class_id(heap, object)) == class)

@@ -47,7 +47,8 @@ static Symbols *with_names(Symbols *old, const char *text)
 /* `expected` is `NAME FILE:LINE`, with a `?` in front if no map knows the place. */
 static void assert_resolves(const Symbols *symbols, const char *unit, Symbol symbol, const char *expected)
 {
-    bool mapped = symbols_resolve(symbols, unit, &symbol);
+    bool mapped;
+    symbols_resolve_all(symbols, &unit, &symbol, &mapped, 1);
     g_autofree char *found =
         g_strdup_printf("%s%s %s:%u", mapped ? "" : "?", symbol.name, symbol.file, symbol.line);
     assert_string_equal(found, expected);

@@ -84,8 +84,7 @@ static Field make_entry(const void *context, size_t entry)
     Value key = dart_slot_value(table->dart, &table->data, key_slot(table, entry));
     if (table->stride == 1)
         return (Field){link_named(LINK_MEMBER, NULL), key};
-    return (Field){dart_link_of_entry(key),
-                   dart_slot_value(table->dart, &table->data, key_slot(table, entry) + 1)};
+    return (Field){link_entry(key), dart_slot_value(table->dart, &table->data, key_slot(table, entry) + 1)};
 }
 
 /* Ends a walk that has passed the window, if the number of entries is known without it. */
@@ -136,7 +135,7 @@ static void offer_buckets(const Dart *dart, const Record *record, FieldWindow *w
             if (record->layout->kind == KIND_HASH_SET)
                 window_offer(window, link_named(LINK_MEMBER, NULL), key);
             else if (record->layout->kind == KIND_HASH_MAP || key.kind != VALUE_NULL)
-                window_offer(window, dart_link_of_entry(key), value);
+                window_offer(window, link_entry(key), value);
         }
     }
 }

@@ -21,9 +21,8 @@ static Stage read_stage(const Dart *dart, Object value)
     Record record = dart_record(dart, value), name = dart_follow(dart, &record, PART_NAME);
     if (name.tag != DATA_LATIN1)
         return STAGE_UNKNOWN;
-    bool defunct = name.text.size == strlen("defunct")
-                       ? bytes_match(name.text, 0, "defunct")
-                       : bytes_match(name.text, name.text.size - strlen(".defunct"), ".defunct");
+    bool defunct = bytes_are(name.text, "defunct") ||
+                   bytes_match(name.text, name.text.size - strlen(".defunct"), ".defunct");
     return defunct ? STAGE_DEFUNCT : STAGE_LIVING;
 }
 

@@ -7,7 +7,6 @@
 /* links.c */
 Link dart_link(const Heap *heap, const Hop *hop);
 Link dart_link_of_slot(const Heap *heap, const Record *record, uint64_t slot);
-Link dart_link_of_entry(Value key);
 
 /* Whether a record's first unnamed slot is its shape, and no field. */
 bool dart_record_has_shape(const Dart *dart, const Record *record);

@@ -24,9 +24,9 @@ static Link link_in_record(const Heap *heap, const Record *record, uint64_t name
     if (slot == 0)
         return link_named(LINK_INTERNAL, "shape");
     uint64_t key = dart_field_key(names, record->slot_count - 1 - slot);
-    size_t at = keyed_lower_bound(dart->record_names, dart->record_name_count, key);
-    if (at < dart->record_name_count && dart->record_names[at].key == key)
-        return link_named(LINK_PROPERTY, heap_name(heap, dart->record_names[at].item));
+    const Keyed *name = keyed_find(dart->record_names, dart->record_name_count, key);
+    if (name)
+        return link_named(LINK_PROPERTY, heap_name(heap, name->item));
     bool named_elsewhere = names && dart->record_name_count == 0;
     return slot <= NAMED_POSITIONS && !named_elsewhere ? link_named(LINK_PROPERTY, dart_positions[slot - 1])
                                                        : link_indexed(LINK_PROPERTY, (int64_t)slot);
@@ -57,11 +57,6 @@ Link dart_link_of_slot(const Heap *heap, const Record *record, uint64_t slot)
     return link;
 }
 
-Link dart_link_of_entry(Value key)
-{
-    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = key};
-}
-
 /* What a slot of a container's storage is to the container. */
 static Link link_in_container(const Dart *dart, Kind container, const Record *holder, uint64_t slot,
                               Link inner)
@@ -71,12 +66,12 @@ static Link link_in_container(const Dart *dart, Kind container, const Record *ho
         if (slot == layout->parts[PART_KEY])
             return link_named(LINK_MEMBER, NULL);
         if (slot == layout->parts[PART_VALUE])
-            return dart_link_of_entry(dart_slot_value(dart, holder, layout->parts[PART_KEY]));
+            return link_entry(dart_slot_value(dart, holder, layout->parts[PART_KEY]));
     } else if (inner.kind == LINK_ELEMENT) {
         if (container == KIND_GROWABLE)
             return inner;
         if (container == KIND_MAP && inner.index % 2 == 1)
-            return dart_link_of_entry(dart_slot_value(dart, holder, slot - 1));
+            return link_entry(dart_slot_value(dart, holder, slot - 1));
         if (container == KIND_MAP || container == KIND_SET)
             return link_named(LINK_MEMBER, NULL);
     }

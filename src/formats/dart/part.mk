@@ -9,12 +9,7 @@ libheaptui_a_SOURCES += \
 	src/formats/dart/load.h \
 	src/formats/dart/names.c \
 	src/formats/dart/record.c \
-	src/formats/dart/record.h \
-	src/formats/storage.c \
-	src/formats/storage.h \
-	src/formats/utf16.h \
-	src/formats/waypoints.c \
-	src/formats/waypoints.h
+	src/formats/dart/record.h
 EMBEDDED += config/flutter.rules
 libtestsupport_a_SOURCES += \
 	tests/support/dart_app.c \

@@ -39,9 +39,7 @@ static inline uint64_t read_id(Bytes bytes, uint64_t at, unsigned id_size)
 /* In a sorted array of Keyed; NULL if the key is not there. */
 static inline const Keyed *find_keyed(const GArray *sorted, uint64_t key)
 {
-    const Keyed *items = (const Keyed *)(void *)sorted->data;
-    size_t at = keyed_lower_bound(items, sorted->len, key);
-    return at < sorted->len && items[at].key == key ? &items[at] : NULL;
+    return keyed_find((const Keyed *)(void *)sorted->data, sorted->len, key);
 }
 
 bool framing_recognise(Bytes start);

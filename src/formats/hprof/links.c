@@ -60,8 +60,7 @@ Link hprof_link_of_slot(const Heap *heap, const Body *body, SlotId id)
 /* A boxed key reads as its number. */
 Link hprof_link_of_entry(const Java *java, Value key)
 {
-    Link link = link_named(LINK_ENTRY, NULL);
-    link.key = key;
+    Link link = link_entry(key);
     if (java_is(java, as_object(key), TRAIT_BOX)) {
         Body box = java_body(java, key.object);
         link.key = java_part(java, &box, PART_VALUE);

@@ -31,10 +31,7 @@ static void note_origin(Load *load)
     builder->facts.format = builder_text(builder, format);
     builder->facts.has = HAS_OBJECTS | HAS_FIELD_NAMES | HAS_VALUES | HAS_TEXT;
 
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc((int64_t)(load->framing.milliseconds / 1000));
-    g_autofree char *when = time && load->framing.milliseconds ? g_date_time_format(time, "%F %T UTC") : NULL;
-    if (when)
-        builder_note(builder, "Taken", "%s", when);
+    builder_note_time(builder, load->framing.milliseconds / 1000);
     if (!sizes->android)
         builder_note(builder, "Object layout", "headers of %u bytes, references of %u, aligned to %u",
                      sizes->header, sizes->reference, sizes->alignment);

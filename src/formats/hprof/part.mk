@@ -19,11 +19,7 @@ libheaptui_a_SOURCES += \
 	src/formats/hprof/references.c \
 	src/formats/hprof/roots.c \
 	src/formats/hprof/sizes.c \
-	src/formats/hprof/text.c \
-	src/formats/proguard.c \
-	src/formats/proguard.h \
-	src/formats/walk_cache.c \
-	src/formats/walk_cache.h
+	src/formats/hprof/text.c
 EMBEDDED += config/android.rules
 
 libtestsupport_a_SOURCES += \

@@ -43,11 +43,6 @@ static bool is_key(FieldUse use)
     return use == FIELD_KEY || use == FIELD_REFERENT;
 }
 
-static Link entry_link(Value key)
-{
-    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = key};
-}
-
 static Link link_in_array(const Heap *heap, Object collection, Place place)
 {
     const Columns *columns = columns_of(heap);
@@ -57,7 +52,7 @@ static Link link_in_array(const Heap *heap, Object collection, Place place)
         return link_indexed(LINK_ELEMENT, class->tag == BY_INDEX ? (int64_t)index : NO_INDEX);
     if (class->role == ROLE_SET || (class->tag == IN_PAIRS && index % 2 == 0))
         return link_named(LINK_MEMBER, NULL);
-    return entry_link(class->tag == IN_PAIRS ? slot_value(columns, place.slot - 1)
+    return link_entry(class->tag == IN_PAIRS ? slot_value(columns, place.slot - 1)
                                              : (Value){.kind = VALUE_UNKNOWN});
 }
 
@@ -71,7 +66,7 @@ Link contents_link(const Heap *heap, Object collection, Place place)
     if (is_key(field.use))
         return link_named(LINK_MEMBER, NULL);
     if (field.use == FIELD_VALUE && role == ROLE_MAP)
-        return entry_link(slot_value(columns, find_slot(columns, place.holder, is_key)));
+        return link_entry(slot_value(columns, find_slot(columns, place.holder, is_key)));
     if (field.use == FIELD_VALUE && role == ROLE_ARRAY)
         return link_indexed(LINK_ELEMENT, NO_INDEX);
     return link_named(LINK_INTERNAL, field.name ? heap_name(heap, field.name) : NULL);

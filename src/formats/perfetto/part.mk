@@ -1,6 +1,4 @@
 libheaptui_a_SOURCES += \
-	src/formats/java_names.c \
-	src/formats/java_names.h \
 	src/formats/perfetto/catalog.c \
 	src/formats/perfetto/catalog.h \
 	src/formats/perfetto/classes.c \

@@ -73,7 +73,7 @@ static void name_native_functions(Naming *naming)
             Bytes key = names_text(&naming->names, property_key(&properties, i));
             Value value = key.size ? property_value(&properties, i) : (Value){0};
             if (value.kind != VALUE_OBJECT || raw_type(raw, value.object)->kind != KIND_FUNCTION ||
-                own_name(naming, value.object) || text_is(key, "constructor") ||
+                own_name(naming, value.object) || bytes_are(key, "constructor") ||
                 g_hash_table_contains(naming->native_names, GUINT_TO_POINTER(value.object)))
                 continue;
             remember(naming->native_names, value.object,

@@ -137,7 +137,7 @@ static Field entry_field(const Run *run, uint64_t key, uint64_t value)
 {
     if (raw_type(run->raw, run->owner)->role == ROLE_SET)
         return (Field){link_named(LINK_MEMBER, NULL), raw_value(run->raw, key)};
-    return (Field){link_of_entry(run->raw, key), raw_value(run->raw, value)};
+    return (Field){link_entry(raw_value(run->raw, key)), raw_value(run->raw, value)};
 }
 
 static Field make_entry(const void *context, size_t index)

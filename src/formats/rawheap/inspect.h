@@ -13,7 +13,6 @@ Link link_of_word(const Heap *heap, Object object, size_t word);
 /* The property with this key; `position` numbers it if the key has no text. */
 Link link_of_key(const Heap *heap, uint64_t key, size_t position);
 Link link_of_dictionary_entry(const Heap *heap, Table *table, size_t entry, bool elements);
-Link link_of_entry(const Raw *raw, uint64_t key);
 Link link_of_export(const Heap *heap, Object module, size_t slot);
 
 /* fields.c */

@@ -124,18 +124,13 @@ static Link link_in_dictionary(const Heap *heap, Object dictionary, size_t word,
     return link_of_dictionary_entry(heap, &table, entry, elements);
 }
 
-Link link_of_entry(const Raw *raw, uint64_t key)
-{
-    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = raw_value(raw, key)};
-}
-
 static Link link_in_node(const Heap *heap, const Hop *hop)
 {
     const Raw *raw = heap->reader_state;
     Body node = raw_body(raw, hop->holder);
     size_t word = raw_word_of_ref(raw, hop->holder, heap_ordinal(heap, hop->holder, hop->last));
     return word == raw->types->word.node_value
-               ? link_of_entry(raw, body_word(&node, raw->types->word.node_key))
+               ? link_entry(raw_value(raw, body_word(&node, raw->types->word.node_key)))
                : link_named(LINK_MEMBER, NULL);
 }
 
@@ -147,7 +142,7 @@ static Link link_in_collection(const Raw *raw, Object storage, size_t word, bool
         return link_named(LINK_INTERNAL, "table");
     if (offset % table.stride == 0)
         return link_named(LINK_MEMBER, NULL);
-    return link_of_entry(raw, table_word(&table, entry, 0));
+    return link_entry(raw_value(raw, table_word(&table, entry, 0)));
 }
 
 Link rawheap_link(const Heap *heap, const Hop *hop)

@@ -69,11 +69,7 @@ static void describe_header(const Load *load)
         builder_text(builder, load->container.version == 1 ? "rawheap 1.0.0" : "rawheap 2.0.0");
     uint64_t time = bytes_le64(header, 8);
     bool nanoseconds = time > UINT64_C(100000000000000000); /* else microseconds */
-    gint64 seconds = (gint64)(time / (nanoseconds ? 1000000000 : 1000000));
-    g_autoptr(GDateTime) taken = time ? g_date_time_new_from_unix_utc(seconds) : NULL;
-    g_autofree char *date = taken ? g_date_time_format(taken, "%F %T UTC") : NULL;
-    if (date)
-        builder_note(builder, "Taken", "%s", date);
+    builder_note_time(builder, time / (nanoseconds ? 1000000000 : 1000000));
     if (header.size >= LONG_HEADER && bytes_u8(header, 48)) {
         g_autofree char *exhausted = g_strdup_printf("%.16s%s%.32s", header.data + 48,
                                                      bytes_u8(header, 16) ? ", " : "", header.data + 16);

@@ -2,7 +2,7 @@
  * sample. */
 #include "formats/rawheap/load.h"
 
-#include "base/mapping.h"
+#include "base/json_text.h"
 
 enum { SAMPLE = 8000, METHOD_WORD = 4, SCOPE_WORD = 8 };
 
@@ -126,26 +126,17 @@ static void report_choice(Load *load, const Choice *choice)
     }
 }
 
-static json_t *parse_json(Bytes text, json_error_t *problem)
-{
-    text = bytes_slice(text, bytes_match(text, 0, "\xef\xbb\xbf") ? 3 : 0, text.size);
-    return json_loadb((const char *)text.data, text.size, 0, problem);
-}
-
 static json_t *read_file(const char *path, GError **error)
 {
-    g_autoptr(Mapping) file = mapping_open(path, error);
-    json_error_t problem;
-    json_t *metadata = file ? parse_json(file->bytes, &problem) : NULL;
-    if (file && !metadata)
-        error_set(error, "line %d: %s", problem.line, problem.text);
+    g_autoptr(GString) text = json_text_read(path, error);
+    json_t *metadata = text ? json_text_parse(json_text_bytes(text), error) : NULL;
     g_prefix_error(error, "--metadata %s: ", path);
     return metadata;
 }
 
 bool load_metadata(Load *load, const char *path, GError **error)
 {
-    Choice choice = {path ? read_file(path, error) : parse_json(load->container.metadata, NULL)};
+    Choice choice = {path ? read_file(path, error) : json_text_parse(load->container.metadata, NULL)};
     if (path && !choice.metadata)
         return false;
     choice.violations = count_violations(load, choice.metadata);

@@ -105,7 +105,7 @@ const Class *names_class(Names *names, Object object)
 {
     const Raw *raw = &names->load->raw;
     struct Name *name = &names->entries[names->entry_of[object]];
-    if (name->text.size == 0 || text_is(name->text, "JSObject"))
+    if (name->text.size == 0 || bytes_are(name->text, "JSObject"))
         return NULL;
     if (!name->is_parsed)
         name->parsed = ark_parse_name(names->load->builder, (const char *)name->text.data, name->text.size);

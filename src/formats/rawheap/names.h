@@ -23,9 +23,4 @@ Bytes names_native_text(const Names *names, uint64_t address);
 /* The object's name, taken apart; NULL if it has none that can be trusted. */
 const Class *names_class(Names *names, Object object);
 
-static inline bool text_is(Bytes text, const char *expected)
-{
-    return text.size == strlen(expected) && bytes_match(text, 0, expected);
-}
-
 #endif

@@ -29,8 +29,8 @@ Value raw_value(const Raw *raw, uint64_t word)
 
 NameId raw_text(const Raw *raw, Object string)
 {
-    size_t at = keyed_lower_bound(raw->texts, raw->text_count, string);
-    return at < raw->text_count && raw->texts[at].key == string ? raw->texts[at].item : 0;
+    const Keyed *text = keyed_find(raw->texts, raw->text_count, string);
+    return text ? text->item : 0;
 }
 
 Shape shape_read(const Raw *raw, Object shape)

@@ -121,7 +121,7 @@ static Link link_in_contents(const Contents *contents, uint64_t index)
         return link_named(LINK_INTERNAL, "table");
     if (contents->kind == KIND_SET || index % 2 == 0)
         return link_named(LINK_MEMBER, NULL);
-    return (Link){.kind = LINK_ENTRY, .index = NO_INDEX, .key = value_at(&contents->data, index - 1)};
+    return link_entry(value_at(&contents->data, index - 1));
 }
 
 Link static_link(const Heap *heap, const Hop *hop)

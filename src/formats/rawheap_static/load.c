@@ -241,11 +241,7 @@ static void describe(const Load *load)
     builder->facts.advice = builder_text(
         builder, "Add a leak-rule for the app's own classes, or take two dumps and compare them with diff.");
     builder_field_name(builder, builder_text(builder, "length"));
-    gint64 seconds = (gint64)(load->records.milliseconds / 1000);
-    g_autoptr(GDateTime) taken = seconds ? g_date_time_new_from_unix_utc(seconds) : NULL;
-    g_autofree char *date = taken ? g_date_time_format(taken, "%F %T UTC") : NULL;
-    if (date)
-        builder_note(builder, "Taken", "%s", date);
+    builder_note_time(builder, load->records.milliseconds / 1000);
     if (load->records.cut_short)
         builder_warn(builder, "Cut short: %s.",
                      load->dump.name_count

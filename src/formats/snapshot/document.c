@@ -1,5 +1,6 @@
 #include "formats/snapshot/document.h"
 
+#include "base/json_text.h"
 #include "base/pages.h"
 
 enum { HEADER_ROOM = 1 << 16 };
@@ -8,38 +9,18 @@ static const char *const array_keys[ARRAY_COUNT] = {
     "nodes",         "edges",         "locations",     "trace_function_infos", "heaptui_classes",
     "heaptui_roots", "heaptui_nodes", "heaptui_links", "heaptui_labels"};
 
-/* The next byte that is no space, without taking it. 0 at the end. */
-static uint8_t peek(Cursor *cursor)
-{
-    while (g_ascii_isspace(bytes_u8(cursor->bytes, cursor->at)))
-        cursor->at++;
-    return bytes_u8(cursor->bytes, cursor->at);
-}
-
-static bool take(Cursor *cursor, uint8_t wanted)
-{
-    bool found = peek(cursor) == wanted;
-    cursor->at += found;
-    return found;
-}
-
 static bool take_opening(Cursor *cursor)
 {
     cursor->at = bytes_match(cursor->bytes, 0, "\xef\xbb\xbf") ? 3 : 0;
-    return take(cursor, '{');
+    return json_text_take(cursor, '{');
 }
 
 static bool take_key(Cursor *cursor, Bytes *key)
 {
-    if (!take(cursor, '"'))
+    if (!json_text_take(cursor, '"'))
         return false;
-    *key = cursor_take(cursor, string_end(cursor->bytes, cursor->at) - cursor->at);
-    return take(cursor, '"') && take(cursor, ':');
-}
-
-static bool is_key(Bytes key, const char *name)
-{
-    return key.size == strlen(name) && bytes_match(key, 0, name);
+    *key = cursor_take(cursor, json_text_string_end(cursor->bytes, cursor->at) - cursor->at);
+    return json_text_take(cursor, '"') && json_text_take(cursor, ':');
 }
 
 /* Any value, up to the comma or brace that follows it. */
@@ -50,7 +31,7 @@ static Bytes take_value(Cursor *cursor)
     for (; at < text.size; at++) {
         uint8_t byte = text.data[at];
         if (byte == '"')
-            at = string_end(text, at + 1);
+            at = json_text_string_end(text, at + 1);
         else if (byte == '[' || byte == '{')
             depth++;
         else if (depth == 0 && (byte == ',' || byte == ']' || byte == '}'))
@@ -73,10 +54,10 @@ Dialect document_dialect(Bytes start)
     if (!take_opening(&cursor) || !take_key(&cursor, &key))
         return NO_DIALECT;
     /* A tool that sorts keys puts the edges first. */
-    const uint8_t *late = is_key(key, "edges") ? find_text(start, "\"snapshot\"") : NULL;
+    const uint8_t *late = bytes_are(key, "edges") ? find_text(start, "\"snapshot\"") : NULL;
     if (late)
         cursor.at = (size_t)(late - start.data);
-    if (late ? !take_key(&cursor, &key) : !is_key(key, "snapshot"))
+    if (late ? !take_key(&cursor, &key) : !bytes_are(key, "snapshot"))
         return NO_DIALECT;
     Bytes header = take_value(&(Cursor){bytes_slice(start, cursor.at, HEADER_ROOM)});
     if (!find_text(header, "\"meta\""))
@@ -89,25 +70,25 @@ Dialect document_dialect(Bytes start)
 static bool scan_member(Document *document, Cursor *cursor, Bytes key, Task *task)
 {
     for (ArrayName array = 0; array < ARRAY_COUNT; array++) {
-        if (!is_key(key, array_keys[array]))
+        if (!bytes_are(key, array_keys[array]))
             continue;
-        if (document->arrays[array].before || !take(cursor, '['))
+        if (document->arrays[array].before || !json_text_take(cursor, '['))
             return false;
         document->arrays[array] = numbers_measure(bytes_slice(cursor->bytes, cursor->at, SIZE_MAX), task);
         cursor->at += document->arrays[array].text.size;
-        return take(cursor, ']');
+        return json_text_take(cursor, ']');
     }
-    if (is_key(key, "strings")) {
-        if (document->string_starts || !take(cursor, '['))
+    if (bytes_are(key, "strings")) {
+        if (document->string_starts || !json_text_take(cursor, '['))
             return false;
         document->strings.starts = document->string_starts =
             strings_find(cursor, &document->strings.count, task);
-        return take(cursor, ']');
+        return json_text_take(cursor, ']');
     }
     Bytes value = take_value(cursor);
-    if (is_key(key, "trace_tree"))
+    if (bytes_are(key, "trace_tree"))
         document->trace_tree = value;
-    if (is_key(key, "snapshot") && !document->header)
+    if (bytes_are(key, "snapshot") && !document->header)
         return (document->header = json_loadb((const char *)value.data, value.size, 0, NULL)) != NULL;
     return true;
 }
@@ -121,15 +102,15 @@ bool document_scan(Document *document, Bytes file, Task *task, GError **error)
     bool sound = take_opening(&cursor);
     do
         sound = sound && take_key(&cursor, &key) && scan_member(document, &cursor, key, task);
-    while (sound && take(&cursor, ','));
-    document->cut_short = !sound || !take(&cursor, '}');
+    while (sound && json_text_take(&cursor, ','));
+    document->cut_short = !sound || !json_text_take(&cursor, '}');
     if (!task_check(task, error))
         return false;
     if (!document->header)
         return failure(error, cursor_left(&cursor) ? "is corrupt: its header is not JSON"
                                                    : "is cut short in its header");
     /* A file whose writer died may be filled up with zeros. */
-    if (document->cut_short && peek(&cursor))
+    if (document->cut_short && json_text_peek(&cursor))
         return failure(error, "is corrupt: its JSON breaks off at byte %zu", cursor.at);
     return true;
 }

@@ -64,17 +64,11 @@ static Span edges_of(const Index *index, Code object)
     return (Span){MIN(first[0], end), end};
 }
 
-static const Keyed *look_up(const Keyed *items, size_t count, Object object)
-{
-    size_t at = keyed_lower_bound(items, count, object);
-    return at < count && items[at].key == object ? items + at : NULL;
-}
-
 static Value value_of_code(const Index *index, Code code)
 {
     if (code < index->heap->count) {
         const Keyed *literal = index->literal_count && heap_role(index->heap, code) == ROLE_VM
-                                   ? look_up(index->literals, index->literal_count, code)
+                                   ? keyed_find(index->literals, index->literal_count, code)
                                    : NULL;
         if (!literal)
             return value_object(code);
@@ -349,6 +343,6 @@ bool snapshot_text(const Heap *heap, Object object, size_t limit, GString *out)
 uint32_t snapshot_hash(const Heap *heap, Object object)
 {
     const Index *index = heap->reader_state;
-    const Keyed *hash = look_up(index->hashes, index->hash_count, object);
+    const Keyed *hash = keyed_find(index->hashes, index->hash_count, object);
     return hash ? hash->item : 0;
 }

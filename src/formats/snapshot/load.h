@@ -158,7 +158,7 @@ static inline bool node_name_starts(const Load *load, Node node, const char *pre
 static inline bool node_is_named(const Load *load, Node node, const char *name)
 {
     Bytes raw = strings_raw(&load->document.strings, load->names[node], strlen(name) + 1);
-    return raw.size == strlen(name) && bytes_match(raw, 0, name);
+    return bytes_are(raw, name);
 }
 
 /* The target of the first edge of this type and name, or the node after the last. A long list is searched

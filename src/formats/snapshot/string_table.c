@@ -1,24 +1,10 @@
 #include "formats/snapshot/string_table.h"
 
+#include "base/json_text.h"
 #include "base/pages.h"
 #include "formats/utf16.h"
 
 enum { ESCAPE_LENGTH = 6, MOST_STRINGS = 1 << 30 };
-
-size_t string_end(Bytes text, size_t start)
-{
-    for (size_t at = start; at < text.size; at++) {
-        const uint8_t *quote = memchr(text.data + at, '"', text.size - at);
-        if (!quote)
-            break;
-        size_t backslashes = at = (size_t)(quote - text.data);
-        while (backslashes > start && text.data[backslashes - 1] == '\\')
-            backslashes--;
-        if ((at - backslashes) % 2 == 0)
-            return at;
-    }
-    return text.size;
-}
 
 uint64_t *strings_find(Cursor *cursor, size_t *count, const Task *task)
 {
@@ -33,7 +19,7 @@ uint64_t *strings_find(Cursor *cursor, size_t *count, const Task *task)
         if (found == room)
             starts = pages_resize(starts, room *= 4, sizeof *starts);
         starts[found] = at + 1;
-        at = string_end(text, at + 1);
+        at = json_text_string_end(text, at + 1);
         found += at < text.size;
     }
     cursor->at = MIN(at, text.size);
@@ -45,7 +31,7 @@ Bytes strings_raw(const Strings *strings, uint32_t index, size_t limit)
 {
     Bytes text =
         bytes_slice(strings->file, index < strings->count ? strings->starts[index] : UINT64_MAX, limit);
-    return (Bytes){text.data, string_end(text, 0)};
+    return (Bytes){text.data, json_text_string_end(text, 0)};
 }
 
 /* The unit of a \uXXXX escape at this position, or -1. */

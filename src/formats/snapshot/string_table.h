@@ -12,9 +12,6 @@ typedef struct {
     bool split_bytes; /* the writer may have made a character from U+FF80 up of each byte beyond ASCII */
 } Strings;
 
-/* The position of the quote that closes the string with this start, or the size of the text. */
-size_t string_end(Bytes text, size_t start);
-
 /* Lists the whole strings from the cursor on, in pages, and leaves it at the first byte that belongs to none.
  */
 uint64_t *strings_find(Cursor *cursor, size_t *count, const Task *task);

@@ -229,9 +229,9 @@ static Table ordered_table(uint64_t size, bool map)
 static bool is_hole(const Rewriting *job, Object object)
 {
     const Keyed *literals = (const Keyed *)(void *)job->load->literals->data;
-    size_t count = role_of(job, object) == ROLE_VM ? job->load->literals->len : 0;
-    size_t at = keyed_lower_bound(literals, count, object);
-    return at < count && literals[at].key == object && literals[at].item == CODE_ABSENT;
+    const Keyed *literal =
+        role_of(job, object) == ROLE_VM ? keyed_find(literals, job->load->literals->len, object) : NULL;
+    return literal && literal->item == CODE_ABSENT;
 }
 
 static void fold_table(const Rewriting *job, Object owner, Object storage)
