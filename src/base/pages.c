@@ -58,9 +58,13 @@ void *pages_alloc(size_t count, size_t item_size)
     /* Unmapping interrupts every thread, which costs more than a small block's work. */
     if (size < PAGES_MAPPED_FROM)
         return adopt(g_malloc0(sizeof(Preface) + size + 1), sizeof(Preface), size);
-    return adopt(
-        mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
-        lead, size);
+    uint8_t *memory =
+        mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    /* An end that would leave most of a huge page empty goes on small ones. */
+    size_t unused = (size - count * item_size - 1) / pages_page_size() * pages_page_size();
+    if (memory != MAP_FAILED && unused > HUGE_PAGE / 2 && munmap(memory + lead + size - unused, unused) == 0)
+        size -= unused;
+    return adopt(memory, lead, size);
 }
 
 void *pages_alloc_in(const char *folder, size_t count, size_t item_size)
