@@ -25,7 +25,7 @@ const char *spell_contents(const Heap *heap, uint64_t id)
     const char *fields = spell_fields(heap, object_with_id(heap, id), false),
                *class = strstr(fields, "classclass=");
     g_autofree char *before = g_strndup(fields, class ? (size_t)(class - fields) : strlen(fields));
-    return g_intern_string(g_strchomp(before));
+    return lasting_text(g_strchomp(before));
 }
 
 const char *root_detail(const Heap *heap, Object object, const char *kind)

@@ -36,7 +36,7 @@ G_GNUC_PRINTF(1, 2) static const char *kept(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_intern_string(text);
+    return lasting_text(text);
 }
 
 const char *show_value(const Heap *heap, Value value)

@@ -8,7 +8,7 @@
 static const char *finish(GString *text)
 {
     g_autofree char *own = g_string_free(text, false);
-    return g_intern_string(own);
+    return lasting_text(own);
 }
 
 const char *spell_value(const Heap *heap, Value value)

@@ -4,6 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+const char *lasting_text(const char *text)
+{
+    static GStringChunk *texts;
+    texts = texts ? texts : g_string_chunk_new(4096);
+    return g_string_chunk_insert_const(texts, text);
+}
+
 static const char *scratch_folder;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -19,7 +26,7 @@ static void remove_scratch(void)
 
 static const char *keep(char *text)
 {
-    const char *kept = g_intern_string(text);
+    const char *kept = lasting_text(text);
     g_free(text);
     return kept;
 }

@@ -9,6 +9,10 @@
 
 #include <cmocka.h>
 
+/* A copy that lives until exit. GLib's own interning abandons a table now and then, which looks like a leak.
+ */
+const char *lasting_text(const char *text);
+
 /* A path in a folder that is removed at exit. Like the other paths here, it lives until then. */
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const void *data, size_t size);

@@ -43,7 +43,7 @@ static const char *fields_of(const Heap *heap, uint64_t id, bool raw)
         append_link(heap, fields[i].link, g_string_append(out, i ? " " : ""));
         append_value(heap, fields[i].value, g_string_append_c(out, '='));
     }
-    return g_intern_string(out->str);
+    return lasting_text(out->str);
 }
 
 /* The hop from the owner, by its reference to `storage`, to the holder's reference to the target. */
@@ -54,7 +54,7 @@ static const char *label(const Heap *heap, uint64_t owner, uint64_t storage, uin
     hop.last = heap_find_ref(heap, hop.holder, object_with_id(heap, target), 0);
     g_autoptr(GString) out = g_string_new(NULL);
     append_link(heap, heap_link(heap, &hop), out);
-    return g_intern_string(out->str);
+    return lasting_text(out->str);
 }
 
 static bool is_trace(const void *data, size_t size)

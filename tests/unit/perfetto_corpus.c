@@ -34,7 +34,7 @@ static const char *root_type(const Heap *heap, Object object)
         return "";
     g_autofree char *upper = g_ascii_strup(heap_name(heap, heap_root(heap, ref)->kind), -1);
     g_autofree char *type = g_strconcat("ROOT_", g_strdelimit(upper, " ", '_'), NULL);
-    return g_intern_string(type);
+    return lasting_text(type);
 }
 
 static uint64_t count_dominated(const Dump *dump, Object top)

@@ -49,7 +49,7 @@ static const char *folded(const Heap *heap)
         g_string_append_printf(out, "%" PRIu64 " %" PRIu64 "\n", heap->calls[leaf].bytes,
                                heap->calls[leaf].count);
     }
-    return g_intern_string(out->str);
+    return lasting_text(out->str);
 }
 
 static Proto *series(void)
