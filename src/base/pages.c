@@ -21,7 +21,7 @@ size_t pages_page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-/* The kernel aligns a mapping of whole huge pages, so a large block has no ends on small ones. */
+/* The kernel aligns a mapping of whole huge pages, so a large block starts on one. */
 static size_t unit_for(size_t size)
 {
     return size >= HUGE_PAGE / 2 ? HUGE_PAGE : pages_page_size();

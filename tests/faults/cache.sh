@@ -184,4 +184,14 @@ test_clearing_removes_only_what_was_made() {
     same "$(find "$cache" -type f -printf '%f\n' | sort | xargs)" ".heaptui-draft-notes dump.unpacked mine.seal notes.index"
 }
 
+test_the_trees_of_a_large_heap_are_kept() {
+    make-rawheap app 410000 dump
+    local views='dominators; flame --by paths; chains reachable' indexes
+    heaptui dump -e "$views" >first
+    indexes=("$cache"/*.index)
+    same "${#indexes[@]}" 5
+    heaptui dump -e "$views" >second
+    cmp first second
+}
+
 run_tests
