@@ -308,8 +308,10 @@ static void describe(Plan *plan, Part *part, Object object)
     } else {
         g_string_truncate(part->texts, start);
     }
-    if (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET || role == ROLE_STRING)
-        plan->nodes[object].length = (uint32_t)MIN(heap_outline(heap, object).length + 1, UINT32_MAX);
+    if (role == ROLE_ARRAY || role == ROLE_MAP || role == ROLE_SET || role == ROLE_STRING) {
+        int64_t length = heap_outline(heap, object).length;
+        plan->nodes[object].length = (uint32_t)(CLAMP(length, NO_INDEX, (int64_t)UINT32_MAX - 1) + 1);
+    }
     if (heap->reader->hash && role != ROLE_STRING && role != ROLE_STORAGE)
         plan->nodes[object].hash = heap->reader->hash(heap, object);
 }
