@@ -65,7 +65,10 @@ typedef struct {
     Output *output;
     PieceFunction *function;
     void *context;
-    GAsyncQueue *spare; /* buffers, which cost page faults when new */
+
+    /* Buffers, which cost page faults when new. ThreadSanitizer cannot see the lock of a GAsyncQueue. */
+    GPtrArray *spare;
+    pthread_mutex_t spare_lock;
 
     pthread_mutex_t lock;
     pthread_cond_t turn;
@@ -73,11 +76,25 @@ typedef struct {
     bool started;
 } Array;
 
+static GString *take_buffer(Array *array)
+{
+    pthread_mutex_lock(&array->spare_lock);
+    GString *buffer = array->spare->len ? g_ptr_array_steal_index(array->spare, array->spare->len - 1) : NULL;
+    pthread_mutex_unlock(&array->spare_lock);
+    return buffer ? g_string_truncate(buffer, 0) : g_string_new(NULL);
+}
+
+static void return_buffer(Array *array, GString *buffer)
+{
+    pthread_mutex_lock(&array->spare_lock);
+    g_ptr_array_add(array->spare, buffer);
+    pthread_mutex_unlock(&array->spare_lock);
+}
+
 static void write_piece(void *context, size_t piece, size_t end)
 {
     Array *array = context;
-    GString *out = g_async_queue_try_pop(array->spare);
-    out = out ? g_string_truncate(out, 0) : g_string_new(NULL);
+    GString *out = take_buffer(array);
     array->function(array->context, piece, out);
     pthread_mutex_lock(&array->lock);
     while (array->next != piece)
@@ -88,7 +105,7 @@ static void write_piece(void *context, size_t piece, size_t end)
     array->next = end;
     pthread_cond_broadcast(&array->turn);
     pthread_mutex_unlock(&array->lock);
-    g_async_queue_push(array->spare, out);
+    return_buffer(array, out);
 }
 
 static void free_buffer(void *buffer)
@@ -98,9 +115,15 @@ static void free_buffer(void *buffer)
 
 void output_array(Output *output, const char *key, size_t pieces, PieceFunction *function, void *context)
 {
-    g_autoptr(GAsyncQueue) spare = g_async_queue_new_full(free_buffer);
+    g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(free_buffer);
     g_autofree char *opening = g_strdup_printf(",\n\"%s\":[", key);
-    Array array = {output, function, context, spare, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    Array array = {output,
+                   function,
+                   context,
+                   spare,
+                   PTHREAD_MUTEX_INITIALIZER,
+                   PTHREAD_MUTEX_INITIALIZER,
+                   PTHREAD_COND_INITIALIZER};
     output_text(output, opening);
     task_for(output->task, output->error ? 0 : pieces, 1, write_piece, &array);
     output_text(output, "]");
