@@ -127,6 +127,8 @@ libheaptui_a_SOURCES += \
 	src/heap/heap.h \
 	src/heap/interner.c \
 	src/heap/interner.h \
+	src/heap/limits.c \
+	src/heap/limits.h \
 	src/heap/model.h \
 	src/heap/reader.h \
 	src/heap/store.c \

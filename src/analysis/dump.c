@@ -63,7 +63,7 @@ Dump *dump_open_while(const char *path, const LoadOptions *options, const char *
                       const Meanwhile *meanwhile, Task *task, GError **error)
 {
     g_autoptr(Dump) dump = g_atomic_rc_box_new0(Dump);
-    dump->file = mapping_open(path, error);
+    dump->file = formats_map(path, error);
     if (!dump->file)
         return NULL;
     const Reader *reader = formats_recognise(dump->file->bytes);

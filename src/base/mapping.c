@@ -4,13 +4,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool map_descriptor(Mapping *mapping, int descriptor, GError **error)
+static bool map_descriptor(Mapping *mapping, int descriptor, size_t most, GError **error)
 {
     if (descriptor < 0 || fstat(descriptor, &mapping->status) != 0)
         return failure(error, "%s", g_strerror(errno));
     if (!S_ISREG(mapping->status.st_mode))
         return failure(error, S_ISDIR(mapping->status.st_mode) ? "is a directory" : "is not a regular file");
-    size_t size = (size_t)mapping->status.st_size;
+    size_t size = MIN((size_t)mapping->status.st_size, most);
     const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
     if (data == MAP_FAILED)
         return failure_errno(error, "cannot be mapped");
@@ -20,10 +20,15 @@ static bool map_descriptor(Mapping *mapping, int descriptor, GError **error)
 
 Mapping *mapping_open(const char *path, GError **error)
 {
+    return mapping_open_start(path, SIZE_MAX, error);
+}
+
+Mapping *mapping_open_start(const char *path, size_t most, GError **error)
+{
     g_autoptr(Mapping) mapping = g_new0(Mapping, 1);
     mapping->path = g_strdup(path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool mapped = map_descriptor(mapping, descriptor, error);
+    bool mapped = map_descriptor(mapping, descriptor, most, error);
     if (descriptor >= 0)
         close(descriptor);
     return mapped ? g_steal_pointer(&mapping) : NULL;

@@ -15,6 +15,9 @@ typedef struct {
 
 /* The error gives the cause, not the path. An empty file maps to no bytes. */
 Mapping *mapping_open(const char *path, GError **error);
+
+/* The same for at most `most` bytes of its start. */
+Mapping *mapping_open_start(const char *path, size_t most, GError **error);
 void mapping_free(Mapping *mapping);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
 

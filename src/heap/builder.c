@@ -1,13 +1,11 @@
 #include "heap/builder.h"
 
-#include "base/text.h"
 #include "heap/class_table.h"
 
 bool builder_set_count(Builder *builder, uint64_t count, GError **error)
 {
-    if (count > MOST_OBJECTS)
-        return failure(error, "has %s objects, past the limit of %s", figure_count(count).text,
-                       figure_count(MOST_OBJECTS).text);
+    if (!limits_allow_counts(count, 0, error))
+        return false;
     builder->count = (Object)count;
     builder->class_ids = pages_resize(builder->class_ids, count + 1, sizeof(ClassId));
     builder->shallow = pages_resize(builder->shallow, count + 1, sizeof(uint32_t));

@@ -7,6 +7,7 @@
 #include "base/bitset.h"
 #include "base/bytes.h"
 #include "base/task.h"
+#include "heap/limits.h"
 #include "heap/model.h"
 
 typedef struct Heap Heap;
@@ -55,8 +56,12 @@ typedef struct {
     bool hexadecimal_ids;
     bool orders_roots; /* as its runtime's own tool does, to break ties among shortest paths */
 
-    /* By content. `start` is the whole file, or at least its first 64 KiB. */
+    /* By content. `start` is the whole file, or at least its first 64 KiB. Only the whole file is sure to
+     * tell two dialects of one format apart. */
     bool (*recognise)(Bytes start);
+
+    /* Quickly, from the first few megabytes of a file that was recognised. */
+    Claims (*claims)(Bytes start);
 
     /* Feeds the builder. An error gives the cause without the file's name. */
     bool (*load)(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error);

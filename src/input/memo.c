@@ -1,7 +1,7 @@
 #include "input/memo.h"
 
 #include "base/draft.h"
-#include "base/mapping.h"
+#include "formats/formats.h"
 #include "heap/cache.h"
 
 /* Kind, cut short, member, file in the cache, that file's identity, note. */
@@ -99,7 +99,7 @@ void memo_keep_items(const char *cache, const struct stat *file, const GPtrArray
 DumpChecksums memo_checksums(const char *cache, const char *path)
 {
     DumpChecksums checksums = {0};
-    g_autoptr(Mapping) dump = mapping_open(path, NULL);
+    g_autoptr(Mapping) dump = formats_map(path, NULL);
     if (!dump)
         return checksums;
     g_autoptr(GVariant) memo = recall(cache, "checksums", &dump->status, "(ss)");

@@ -1,6 +1,8 @@
 libheaptui_a_SOURCES += \
 	src/input/beside.c \
 	src/input/beside.h \
+	src/input/forecast.c \
+	src/input/forecast.h \
 	src/input/input.c \
 	src/input/input.h \
 	src/input/item.c \
@@ -17,6 +19,8 @@ libheaptui_a_SOURCES += \
 	src/input/search.h \
 	src/input/spool.c \
 	src/input/spool.h \
+	src/input/stream.c \
+	src/input/stream.h \
 	src/input/unpack.c \
 	src/input/unpack.h
 libtestsupport_a_SOURCES += tests/support/pack.c tests/support/pack.h

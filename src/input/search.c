@@ -20,13 +20,13 @@ static void add_items(Search *search, const GPtrArray *items, const char *file)
 /* The file as an item, if it is a dump or a list as it stands. */
 static Item *plain_item(const char *path)
 {
-    g_autoptr(Mapping) file = mapping_open(path, NULL);
+    g_autoptr(Mapping) file = mapping_open_start(path, ITEM_START_SIZE, NULL);
     ItemKind kind = file ? item_recognise(file->bytes) : ITEM_OTHER;
     if (kind == ITEM_OTHER)
         return NULL;
     Item *item = item_new(kind, "");
     item->path = g_strdup(path);
-    item->bytes = file->bytes.size;
+    item->bytes = (uint64_t)file->status.st_size;
     return item;
 }
 

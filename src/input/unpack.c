@@ -2,191 +2,65 @@
 
 #include "base/mapping.h"
 #include "base/text.h"
+#include "formats/formats.h"
+#include "input/forecast.h"
 #include "input/spool.h"
 
-#include <archive.h>
 #include <archive_entry.h>
 #include <locale.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
+#include <zstd.h>
 
 /* Content that is no dump must often be unpacked to get past it. A file is a bomb once that has cost more
- * than the allowance, and more for each byte read than logs and programs ever do. */
+ * than the allowance, and more for each byte read than logs and programs ever do. Lists and opaque dumps are
+ * held to the same. */
 enum { WASTE_ALLOWANCE = 48 << 20, WASTE_RATIO = 100, WASTE_FOR_MEMBER = 512 };
-
-enum { READ_SIZE = 128 << 10, POLL_MILLISECONDS = 100, GZIP_TRAILER = 8 };
 
 typedef struct {
     Unpacking *result;
-    int descriptor;
-    bool seekable;
-    uint64_t read, kept, wasted;
-    GError *error; /* once set, every stream ends */
-    bool local;    /* the error is of one archive, so those around it can go on */
-    uint8_t buffer[READ_SIZE];
+    Supply supply;
+    uint64_t kept, wasted;
 } Walk;
 
-/* The bytes of the file itself, or of the current member of an archive. */
-typedef struct Stream {
-    Walk *walk;
-    struct Stream *outer;    /* what the archive reads; NULL for the file */
-    struct archive *archive; /* likewise */
-    GByteArray *start;       /* read ahead to recognise it */
-    bool start_pending;
-    Bytes block; /* waits behind a hole of a sparse member */
-    uint64_t offset, block_offset;
-    uint64_t claimed_size; /* by its archive; 0 if that does not say */
-    bool at_end, cut_short;
-    bool ran_dry;               /* its reader asked for more than there is */
-    uint8_t last[GZIP_TRAILER]; /* the last bytes that its reader got */
-} Stream;
+/* The file itself, or a member of an archive. */
+typedef struct {
+    Stream *stream;
+    const char *name;
+    unsigned nesting;
+    Forecast *forecast; /* of its archive; NULL for the file */
+    bool skippable;     /* its archive can get past it without unpacking it */
+    bool opaque;        /* it has holes or is compressed twice over, so no rate foretells its size */
+} Content;
 
 static void waste(Walk *walk, uint64_t bytes)
 {
+    Supply *supply = &walk->supply;
     walk->wasted += bytes;
-    if (!walk->error && walk->wasted > WASTE_ALLOWANCE + walk->read * WASTE_RATIO)
-        error_set(&walk->error,
-                  "looks like a decompression bomb: %s of it unpack to over %s that are no heap dump",
-                  figure_size(walk->read).text, figure_size(walk->wasted).text);
+    if (!supply->error && walk->wasted > WASTE_ALLOWANCE + supply->read * WASTE_RATIO)
+        error_set(
+            &supply->error,
+            "looks like a decompression bomb: %s of it unpack to over %s; if it is none, unpack it yourself",
+            figure_size(supply->read).text, figure_size(walk->wasted).text);
 }
 
-static Bytes read_file(Walk *walk)
+static bool is_raw(struct archive *archive)
 {
-    Task *task = walk->result->task;
-    while (task_check(task, &walk->error)) {
-        if (poll(&(struct pollfd){walk->descriptor, POLLIN}, 1, POLL_MILLISECONDS) <= 0)
-            continue;
-        ssize_t size = read(walk->descriptor, walk->buffer, sizeof walk->buffer);
-        if (size >= 0) {
-            walk->read += (size_t)size;
-            task_advance(task, (size_t)size);
-            return (Bytes){walk->buffer, (size_t)size};
-        }
-        if (errno != EINTR && errno != EAGAIN) {
-            failure_errno(&walk->error, "cannot be read");
-            break;
-        }
-    }
-    return (Bytes){0};
+    return archive_format(archive) == ARCHIVE_FORMAT_RAW;
 }
 
-/* An archive that fails for want of input was cut short, and what came before stands. */
-static void note_failure(Walk *walk, struct archive *archive, const Stream *source)
+static int compressions(struct archive *archive)
 {
-    const char *cause = archive_error_string(archive);
-    if (walk->error)
-        return;
-    if (source->ran_dry) {
-        walk->result->cut_short |= !source->outer;
-        return;
-    }
-    walk->local = true;
-    if (archive_read_has_encrypted_entries(archive) > 0)
-        error_set(&walk->error, "is encrypted; unpack it with its password first");
-    else
-        error_set(&walk->error, "cannot be unpacked: %.*s", cause ? (int)strcspn(cause, "\n") : G_MAXINT,
-                  cause ? cause : "it is corrupt");
-}
-
-static Bytes read_member(Stream *stream)
-{
-    static const uint8_t zeros[4096];
-    while (!stream->block.size && stream->offset >= stream->block_offset && !stream->at_end) {
-        const void *data = NULL;
-        size_t size = 0;
-        la_int64_t offset = 0;
-        int status = archive_read_data_block(stream->archive, &data, &size, &offset);
-        stream->at_end = status != ARCHIVE_OK;
-        stream->cut_short = status < ARCHIVE_OK;
-        if (stream->cut_short) {
-            note_failure(stream->walk, stream->archive, stream->outer);
-            break;
-        }
-        stream->block = (Bytes){data, stream->at_end ? 0 : size};
-        stream->block_offset = (uint64_t)MAX(offset, 0);
-    }
-    Bytes bytes = stream->block;
-    if (stream->offset < stream->block_offset)
-        bytes = (Bytes){zeros, MIN(sizeof zeros, stream->block_offset - stream->offset)};
-    else
-        stream->block.size = 0;
-    stream->offset += bytes.size;
-    return bytes;
-}
-
-/* The next bytes, valid until the next call; none at the end. */
-static Bytes stream_read(Stream *stream)
-{
-    Walk *walk = stream->walk;
-    if (walk->error || !task_check(walk->result->task, &walk->error))
-        return (Bytes){0};
-    if (stream->start_pending) {
-        stream->start_pending = false;
-        return (Bytes){stream->start->data, stream->start->len};
-    }
-    return stream->archive ? read_member(stream) : read_file(walk);
-}
-
-static Bytes stream_peek(Stream *stream)
-{
-    for (Bytes bytes; stream->start->len < ITEM_START_SIZE && (bytes = stream_read(stream)).size;)
-        g_byte_array_append(stream->start, bytes.data, (guint)bytes.size);
-    stream->start_pending = true;
-    return (Bytes){stream->start->data, stream->start->len};
-}
-
-static la_ssize_t feed_archive(G_GNUC_UNUSED struct archive *archive, void *context, const void **data)
-{
-    Stream *stream = context;
-    Bytes bytes = stream_read(stream);
-    stream->ran_dry |= bytes.size == 0;
-    for (size_t i = bytes.size - MIN(bytes.size, GZIP_TRAILER); i < bytes.size; i++) {
-        memmove(stream->last, stream->last + 1, GZIP_TRAILER - 1);
-        stream->last[GZIP_TRAILER - 1] = bytes.data[i];
-    }
-    *data = bytes.data;
-    return (la_ssize_t)bytes.size;
-}
-
-static la_int64_t seek_file(G_GNUC_UNUSED struct archive *archive, void *context, la_int64_t offset,
-                            int whence)
-{
-    Stream *stream = context;
-    stream->start_pending = stream->ran_dry = false;
-    off_t position = lseek(stream->walk->descriptor, offset, whence);
-    return position < 0 ? ARCHIVE_FATAL : position;
-}
-
-static bool is_seekable(const Stream *stream)
-{
-    return !stream->outer && stream->walk->seekable;
-}
-
-/* Only the filters and formats named here: some others would run outside programs. */
-static struct archive *new_archive(const Stream *stream)
-{
-    struct archive *archive = archive_read_new();
-    archive_read_support_filter_gzip(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_format_zip(archive);
-    archive_read_support_format_tar(archive);
-    archive_read_support_format_raw(archive);
-    if (is_seekable(stream))
-        archive_read_set_seek_callback(archive, seek_file);
-    return archive;
+    return archive_filter_count(archive) - 1;
 }
 
 /* libarchive ignores gzip's checksums. The trailer gives that of the last member, and its size modulo 4 GiB.
  */
 static bool gzip_checksum_fails(const Stream *stream, const char *path)
 {
-    if (!stream->archive || stream->cut_short || archive_format(stream->archive) != ARCHIVE_FORMAT_RAW ||
-        archive_filter_count(stream->archive) != 2 ||
-        archive_filter_code(stream->archive, 0) != ARCHIVE_FILTER_GZIP)
+    if (!stream->archive || stream->cut_short || !is_raw(stream->archive) ||
+        compressions(stream->archive) != 1 || archive_filter_code(stream->archive, 0) != ARCHIVE_FILTER_GZIP)
         return false;
     Bytes trailer = {stream->outer->last, GZIP_TRAILER};
     g_autoptr(Mapping) file = mapping_open(path, NULL);
@@ -196,27 +70,77 @@ static bool gzip_checksum_fails(const Stream *stream, const char *path)
     return true;
 }
 
-static void keep(Stream *stream, ItemKind kind, const char *name)
+static SizeLimit limit_on_file(const Walk *walk)
 {
-    Walk *walk = stream->walk;
-    if (walk->result->items->len == UNPACK_MOST_ITEMS) {
-        error_set(&walk->error, "holds more than %d dumps and leak lists; unpack it yourself to open it",
-                  UNPACK_MOST_ITEMS);
+    return (SizeLimit){walk->result->most_bytes, "for one file"};
+}
+
+static bool allow_size(uint64_t size, SizeLimit limit, GError **error)
+{
+    return size <= limit.bytes || failure(error, "unpacks to more than the limit of %s %s",
+                                          figure_size(limit.bytes).text, limit.scope);
+}
+
+/* Refuses what the content's start or its archive shows to be past a limit. Sets the limit on its own size.
+ */
+static bool admit(Walk *walk, Content *content, SizeLimit *limit)
+{
+    Supply *supply = &walk->supply;
+    Bytes start = stream_peek(content->stream, FORMATS_START_SIZE);
+    uint64_t size = content->stream->claimed_size;
+    if (supply->error)
+        return false;
+    if (walk->result->items->len == UNPACK_MOST_ITEMS)
+        return failure(&supply->error,
+                       "holds more than %d dumps and leak lists; unpack it yourself to open it",
+                       UNPACK_MOST_ITEMS);
+    if (!formats_admit(start, limit, &supply->error) || !allow_size(size, *limit, &supply->error)) {
+        supply->local = content->skippable;
+        return false;
+    }
+    return allow_size(walk->kept + size, limit_on_file(walk), &supply->error);
+}
+
+static bool allow_more(Walk *walk, const Content *content, SizeLimit own, uint64_t size, size_t more)
+{
+    GError **error = &walk->supply.error;
+    SizeLimit limit = limit_on_file(walk);
+    if (!allow_size(size, own, error) || !allow_size(walk->kept, limit, error))
+        return false;
+    if (!content->forecast)
+        return true;
+    /* In an archive, a forecast takes in the members that follow. */
+    uint64_t room = limit.bytes - walk->kept;
+    if (is_raw(content->stream->archive) && own.bytes - size < room) {
+        limit = own;
+        room = own.bytes - size;
+    }
+    if (forecast_exceeds(content->forecast, content->stream, more, room) && !*error)
+        error_set(
+            error,
+            "is on course to unpack to more than the limit of %s %s; if it is smaller, unpack it yourself",
+            figure_size(limit.bytes).text, limit.scope);
+    return !*error;
+}
+
+static void keep(Walk *walk, Content *content, ItemKind kind)
+{
+    Stream *stream = content->stream;
+    GError **error = &walk->supply.error;
+    SizeLimit limit = limit_on_file(walk);
+    if (!admit(walk, content, &limit))
         return;
-    }
-    g_autoptr(Spool) spool = spool_new(walk->result->cache, &walk->error);
-    for (Bytes bytes; (bytes = stream_read(stream)).size;) {
+    g_autoptr(Spool) spool = spool_new(walk->result->cache, error);
+    uint64_t size = 0;
+    for (Bytes bytes; (bytes = stream_read(stream)).size && spool_write(spool, bytes, error);) {
+        size += bytes.size;
         walk->kept += bytes.size;
-        if (MAX(walk->kept, stream->claimed_size) > walk->result->most_bytes)
-            error_set(&walk->error, "unpacks to more than the limit of %s; unpack it yourself to open it",
-                      figure_size(walk->result->most_bytes).text);
-        else
-            spool_write(spool, bytes, &walk->error);
-        waste(walk, kind == ITEM_LIST ? bytes.size : 0);
+        if (allow_more(walk, content, limit, size, bytes.size) && (kind == ITEM_LIST || content->opaque))
+            waste(walk, bytes.size);
     }
-    g_autoptr(Item) item = item_new(kind, name);
+    g_autoptr(Item) item = item_new(kind, content->name);
     item->cut_short = stream->cut_short;
-    if (walk->error || !spool_finish(spool, item, &walk->error))
+    if (*error || !spool_finish(spool, item, error))
         return;
     if (gzip_checksum_fails(stream, item->path))
         item->note = g_strdup("The gzip checksum is wrong: the dump is damaged, or other data follows it.");
@@ -233,78 +157,85 @@ static char *member_name(const char *outer, struct archive_entry *entry, int num
     return g_strconcat(outer, *outer ? "/" : "", name, NULL);
 }
 
-/* A broken archive among the members is no reason to lose the others. */
+/* A member that is broken or too large is no reason to lose the others. */
 static void pass_over(Walk *walk, const char *member)
 {
     if (!walk->result->trouble)
-        walk->result->trouble = g_strdup_printf("%s: %s", member, walk->error->message);
-    g_clear_error(&walk->error);
-    walk->local = false;
+        walk->result->trouble = g_strdup_printf("%s: %s", member, walk->supply.error->message);
+    g_clear_error(&walk->supply.error);
+    walk->supply.local = false;
 }
 
-static void explore(Stream *stream, const char *name, unsigned nesting);
+static void explore(Walk *walk, Content *content);
 
-static void explore_members(struct archive *archive, Stream *source, const char *name, unsigned nesting)
+/* `stated_size` is what a compressed file says that it holds. */
+static void explore_members(Walk *walk, Content *content, struct archive *archive, uint64_t stated_size)
 {
-    Walk *walk = source->walk;
-    bool filtered = archive_filter_code(archive, 0) != ARCHIVE_FILTER_NONE;
-    nesting += (unsigned)MAX(archive_filter_count(archive) - 1, 1);
+    Supply *supply = &walk->supply;
+    Stream *source = content->stream;
+    bool filtered = compressions(archive) > 0;
+    unsigned nesting = content->nesting + (unsigned)MAX(compressions(archive), 1);
+    g_auto(Forecast) forecast = {0};
     struct archive_entry *entry;
-    for (int status; !walk->error && (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
+    for (int status; !supply->error && (status = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
-            note_failure(walk, archive, source);
+            stream_note_failure(source, archive);
             return;
         }
-        bool raw = archive_format(archive) == ARCHIVE_FORMAT_RAW;
+        bool raw = is_raw(archive);
         if (raw && !filtered)
             return;
         walk->result->packed = true;
         if (nesting > UNPACK_MOST_NESTING) {
-            walk->local = true;
-            error_set(&walk->error, "has archives nested more than %d deep", UNPACK_MOST_NESTING);
+            supply->local = true;
+            error_set(&supply->error, "has archives nested more than %d deep", UNPACK_MOST_NESTING);
             return;
         }
         waste(walk, WASTE_FOR_MEMBER);
         if (archive_entry_filetype(entry) != AE_IFREG)
             continue;
-        g_autofree char *path = raw ? g_strdup(name) : member_name(name, entry, archive_file_count(archive));
-        Stream member = {.walk = walk,
-                         .outer = source,
-                         .archive = archive,
-                         .claimed_size = (uint64_t)MAX(archive_entry_size(entry), 0)};
-        explore(&member, path, nesting);
+        g_autofree char *path =
+            raw ? g_strdup(content->name) : member_name(content->name, entry, archive_file_count(archive));
+        uint64_t size = raw ? stated_size : (uint64_t)MAX(archive_entry_size(entry), 0);
+        g_auto(Stream) stream = stream_of(supply, source, archive, size);
+        bool skippable = !filtered && stream_is_seekable(source) && size > 0;
+        bool opaque = compressions(archive) > 1 || archive_entry_sparse_count(entry) > 0;
+        explore(walk, &(Content){&stream, path, nesting, &forecast, skippable, opaque});
         if (raw)
             return;
-        if (walk->local && !member.cut_short)
+        if (supply->local && !stream.cut_short)
             pass_over(walk, path);
         /* libarchive would skip the rest too, but at a cost that nobody counts. */
-        if (filtered || !is_seekable(source) || archive_entry_size(entry) == 0)
-            for (Bytes rest; (rest = stream_read(&member)).size;)
-                waste(walk, rest.size);
-        if (member.cut_short)
+        for (Bytes rest; !skippable && (rest = stream_read(&stream)).size;)
+            waste(walk, rest.size);
+        if (stream.cut_short)
             return;
     }
 }
 
-static void explore(Stream *stream, const char *name, unsigned nesting)
+/* Of the compressions, only zstd states a size at its start, and that of its first frame alone. */
+static uint64_t stated_size(Bytes start)
 {
-    Walk *walk = stream->walk;
-    stream->start = g_byte_array_new();
-    Bytes start = stream_peek(stream);
-    ItemKind kind = start.size && !walk->error ? item_recognise(start) : ITEM_OTHER;
+    uint64_t size = ZSTD_getFrameContentSize(start.data, start.size);
+    return size < ZSTD_CONTENTSIZE_ERROR ? size : 0;
+}
+
+static void explore(Walk *walk, Content *content)
+{
+    Bytes start = stream_peek(content->stream, ITEM_START_SIZE);
+    if (!start.size || walk->supply.error)
+        return;
+    ItemKind kind = item_recognise(start);
     if (kind != ITEM_OTHER) {
-        keep(stream, kind, name);
-    } else if (start.size) {
-        waste(walk, start.size);
-        struct archive *archive = new_archive(stream);
-        if (archive_read_open(archive, stream, NULL, feed_archive, NULL) == ARCHIVE_OK)
-            explore_members(archive, stream, name, nesting);
-        else
-            note_failure(walk, archive, stream);
-        archive_read_free(archive);
+        keep(walk, content, kind);
+        return;
     }
-    stream->start_pending = false;
-    g_byte_array_unref(g_steal_pointer(&stream->start));
+    waste(walk, start.size);
+    uint64_t size = stated_size(start);
+    struct archive *archive = stream_open_archive(content->stream);
+    if (archive)
+        explore_members(walk, content, archive, size);
+    archive_read_free(archive);
 }
 
 bool unpack(int descriptor, Unpacking *unpacking, GError **error)
@@ -312,18 +243,22 @@ bool unpack(int descriptor, Unpacking *unpacking, GError **error)
     struct stat status;
     bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     g_autofree Walk *walk = g_new0(Walk, 1);
+    Supply *supply = &walk->supply;
     walk->result = unpacking;
-    walk->descriptor = descriptor;
-    walk->seekable = regular && lseek(descriptor, 0, SEEK_CUR) == 0;
+    supply->descriptor = descriptor;
+    supply->seekable = regular && lseek(descriptor, 0, SEEK_CUR) == 0;
+    supply->task = unpacking->task;
     task_begin(unpacking->task, "Unpacking", regular ? (uint64_t)status.st_size : 0);
+    g_auto(Stream) file = stream_of(supply, NULL, NULL, supply->seekable ? (uint64_t)status.st_size : 0);
     /* libarchive drops a member's name if the locale cannot spell it, and we want UTF-8 in any locale. */
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL), before = uselocale(utf8);
-    explore(&(Stream){.walk = walk}, "", 0);
+    explore(walk, &(Content){&file, ""});
     uselocale(before);
     if (utf8)
         freelocale(utf8);
-    unpacking->empty = walk->read == 0;
-    if (walk->error)
-        g_propagate_error(error, walk->error);
-    return !walk->error;
+    unpacking->empty = supply->read == 0;
+    unpacking->cut_short = supply->cut_short;
+    if (supply->error)
+        g_propagate_error(error, supply->error);
+    return !supply->error;
 }

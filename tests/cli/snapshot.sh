@@ -21,6 +21,19 @@ test_detached_dom_leaks_and_node_bindings_do_not() {
     lacks "$(cat out)" BindingData
 }
 
+test_sorted_keys_put_the_header_far_from_the_start() {
+    local writer
+    for writer in ark-translated v8; do
+        make-snapshot $writer whole
+        { printf '{"edges":[%100000s' '' && tr '\1-\37' ' ' <whole | jq -Sc . | tail -c +11; } >sorted
+        gzip <sorted >packed
+        same "$(values signature leaks sorted)" "$(values signature leaks whole)"
+        same "$(heaptui leaks --format json packed)" "$(heaptui leaks --format json sorted)"
+    done
+    echo '{"edges":[1,2],"nodes":[1,2]}' >graph
+    refuses "is not a heap dump" heaptui summary graph
+}
+
 test_a_snapshot_cut_short_is_never_clean() {
     make-snapshot ark whole
     head -c "$(($(wc -c <whole) * 2 / 3))" whole >part

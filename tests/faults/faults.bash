@@ -70,6 +70,10 @@ armed() {
 }
 
 # A sanitizer needs terabytes of address space, so it cannot run under a limit on that.
+is_sanitized() {
+    grep -qaE '__[at]san_init' "$build_dir/heaptui"
+}
+
 need_no_sanitizer() {
-    ! grep -qaE '__[at]san_init' "$build_dir/heaptui" || exit 77
+    ! is_sanitized || exit 77
 }

@@ -1,5 +1,5 @@
 SCRIPT_TESTS += tests/faults/bad-input.sh tests/faults/cache.sh tests/faults/interruptions.sh \
-	tests/faults/resources.sh tests/faults/threads.sh
+	tests/faults/resources.sh tests/faults/threads.sh tests/faults/too-large.sh
 UNIT_TESTS += tests/unit/cache tests/unit/store
 EXTRA_DIST += tests/faults/faults.bash tests/support/user.bash
 

@@ -70,9 +70,8 @@ WRAP(void, mapping_free, Mapping *mapping)
     REAL(mapping_free)(mapping);
 }
 
-WRAP(Mapping *, mapping_open, const char *path, GError **error)
+static Mapping *copied(Mapping *mapping)
 {
-    Mapping *mapping = REAL(mapping_open)(path, error);
     if (!mapping)
         return NULL;
     Bytes mapped = mapping->bytes;
@@ -80,6 +79,16 @@ WRAP(Mapping *, mapping_open, const char *path, GError **error)
     if (mapped.size)
         munmap((void *)mapped.data, mapped.size);
     return mapping;
+}
+
+WRAP(Mapping *, mapping_open, const char *path, GError **error)
+{
+    return copied(REAL(mapping_open)(path, error));
+}
+
+WRAP(Mapping *, mapping_open_start, const char *path, size_t most, GError **error)
+{
+    return copied(REAL(mapping_open_start)(path, most, error));
 }
 
 /* Dropping the pages of a copy would fill it, and its neighbours, with zeros. */

@@ -209,6 +209,9 @@ static void snapshot_claims(void **state G_GNUC_UNUSED)
             edge_count = strchr(edge_count, ',') + 1;
         expect(open_as_dump, spliced(file, (size_t)(edge_count - file->str), 0, "40000000", 8),
                "nodes claim");
+        size_t node_count =
+            (size_t)(strstr(file->str, "\"node_count\":") - file->str) + strlen("\"node_count\":");
+        expect(open_as_dump, spliced(file, node_count, 0, "100000", 6), "its header claims more nodes");
         claim_in_decimals(file);
     }
 }
@@ -251,6 +254,13 @@ static void perfetto_bombs(void **state G_GNUC_UNUSED)
                NULL);
     }
     expect(open_as_dump, many(PB_MESSAGE(1, pb_text(56, "")), 1000000), "more heap dumps than the limit");
+}
+
+static void a_large_trace_is_a_bomb_from_its_first_packets(void **state G_GNUC_UNUSED)
+{
+    Proto *trace = many(pb_compressed(repeated("", "\0\0\0\0", 4, 4 << 20), true), 100);
+    expect(open_as_dump, pb_join(trace, PB_MESSAGE(1, pb_nest(99, repeated("", "0123", 4, 5 << 20))), NULL),
+           "100 times their size");
 }
 
 /* Each stack leaves the others at another depth. */
@@ -299,7 +309,7 @@ static GString *tar_claiming(uint64_t size)
 
 static void archives_past_their_limits(void **state G_GNUC_UNUSED)
 {
-    expect(open_as_operand, tar_claiming(UNPACK_MOST_BYTES + 1), "more than the limit of 64");
+    expect(open_as_operand, tar_claiming(UNPACK_MOST_BYTES + 1), "unpacks to more than the limit of");
     expect(open_as_operand, packed("ustar", "zstd", repeated("", "\0\0\0\0", 4, 1 << 20), 100),
            "decompression bomb");
     GString *nested = read_file(sample_path(SAMPLE_DART));
@@ -376,6 +386,7 @@ int main(void)
         cmocka_unit_test(dart_claims),
         cmocka_unit_test(perfetto_claims),
         cmocka_unit_test(perfetto_bombs),
+        cmocka_unit_test(a_large_trace_is_a_bomb_from_its_first_packets),
         cmocka_unit_test(perfetto_stacks_cannot_make_endless_calls),
         cmocka_unit_test(archives_past_their_limits),
         cmocka_unit_test(json_nested_too_deeply),

@@ -12,7 +12,7 @@ libfuzztargets_a_SOURCES = \
 	tests/fuzz/wrap.h
 
 # The functions that the harness stands in front of; see wrap.h.
-FUZZ_WRAPS = -Wl,--wrap=madvise,--wrap=mapping_open,--wrap=mapping_free \
+FUZZ_WRAPS = -Wl,--wrap=madvise,--wrap=mapping_open,--wrap=mapping_open_start,--wrap=mapping_free \
 	-Wl,--wrap=release_metadata,--wrap=setting_apply \
 	-Wl,--wrap=store_new,--wrap=store_open,--wrap=store_put,--wrap=store_put_copy
 

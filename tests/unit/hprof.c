@@ -4,6 +4,7 @@
 #include "support/hprof_checks.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void values_of_every_type(void **state)
@@ -316,6 +317,33 @@ static void threads_do_not_change_the_index(void **state)
     assert_true(error_is_cancellation(error));
 }
 
+/* The file is one segment of empty arrays, mapped over and over. */
+static void too_many_objects_are_only_counted(G_GNUC_UNUSED void **state)
+{
+    enum { SEGMENT = 1 << 20, ARRAY = 14, TIMES = MOST_OBJECTS / (SEGMENT / ARRAY - 1) + 1 };
+    static const char header[] = "JAVA PROFILE 1.0.2\0\0\0\0\4\0\0\0\0\0\0\0\0";
+    g_autoptr(GString) segment = g_string_new_len("\x1c\0\0\0\0\0\x0f\xff\xf7"
+                                                  "\1\0\0\0\1\0\0\0\1",
+                                                  18);
+    while (segment->len < SEGMENT)
+        g_string_append_len(segment, "\x23\0\0\0\1\0\0\0\0\0\0\0\0\x08", ARRAY);
+    int file = open(scratch_file("segment", segment->str, segment->len), O_RDONLY | O_CLOEXEC);
+    size_t size = (size_t)SEGMENT * (TIMES + 1);
+    uint8_t *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    for (size_t at = SEGMENT; at < size; at += SEGMENT)
+        assert_true(mmap(memory + at, SEGMENT, PROT_READ, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED);
+    uint8_t *start = memcpy(memory + SEGMENT - (sizeof header - 1), header, sizeof header - 1);
+
+    g_autoptr(Store) store = store_new(NULL, NULL);
+    g_autoptr(GError) error = NULL;
+    assert_false(builder_run(&hprof_reader, (Bytes){start, (size_t)(memory + size - start)},
+                             &(LoadOptions){0}, store, &(Task){0}, &error));
+    assert_string_equal(error->message, "has more objects than the limit of 268,435,454");
+    munmap(memory, size);
+    close(file);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +355,7 @@ int main(void)
         cmocka_unit_test(roots_name_their_thread_and_frame),
         cmocka_unit_test(dumps_of_one_file_stay_apart),
         cmocka_unit_test(offsets_past_32_bits),
+        cmocka_unit_test(too_many_objects_are_only_counted),
         cmocka_unit_test(bad_headers_are_refused),
         cmocka_unit_test(damage_loses_only_its_segment),
         cmocka_unit_test(a_segment_whose_length_was_never_written),

@@ -324,6 +324,23 @@ static void limits_stop_bombs(G_GNUC_UNUSED void **state)
     close(descriptor);
 }
 
+/* Counters that go round pack to bytes that repeat themselves, like zeros, but at a far lower rate. */
+static void a_run_is_not_taken_for_what_follows_it(G_GNUC_UNUSED void **state)
+{
+    enum { ZEROS = 48 << 20, COUNTERS = 4 << 20, SIZE = ZEROS + COUNTERS * sizeof(uint32_t) };
+    uint32_t *words = g_malloc0(SIZE);
+    for (uint32_t i = 0; i < COUNTERS; i++)
+        words[ZEROS / sizeof *words + i] = GUINT32_TO_BE(i < COUNTERS / 2 ? i % 1000 : i);
+    GBytes *heap = joined(dump(1, SMALL), own(g_bytes_new_take(words, SIZE)));
+    for (const char *const *filter = (const char *const[]){"gzip", "zstd", NULL}; *filter; filter++) {
+        g_autoptr(GPtrArray) items = item_array_new();
+        int descriptor = open(put(*filter, compressed(*filter, heap)), O_RDONLY);
+        assert_true(unpack(descriptor, &(Unpacking){cache, UINT64_C(2) * SIZE, &(Task){0}, items}, NULL));
+        assert_int_equal(((Item *)items->pdata[0])->bytes, SMALL + SIZE);
+        close(descriptor);
+    }
+}
+
 static void full_disk_is_an_error_and_leaves_nothing(G_GNUC_UNUSED void **state)
 {
     put("d", compressed("zstd", dump(1, LARGE)));
@@ -455,6 +472,7 @@ int main(void)
         IN_FOLDER(archive_cut_after_its_dump_says_so),
         IN_FOLDER(damage_is_never_silent),
         IN_FOLDER(limits_stop_bombs),
+        IN_FOLDER(a_run_is_not_taken_for_what_follows_it),
         IN_FOLDER(full_disk_is_an_error_and_leaves_nothing),
         IN_FOLDER(wait_for_a_pipe_can_be_cancelled),
         IN_FOLDER(what_is_no_dump_gets_one_clear_line),

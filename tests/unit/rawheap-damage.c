@@ -74,7 +74,8 @@ static void corrupt_counts_and_offsets_are_named(void **state G_GNUC_UNUSED)
         assert_refused(with_number(&s, s.names, huge), "name section");
         assert_refused(with_number(&s, s.names + 8, huge), "name section");
         assert_refused(with_number(&s, s.names + 12, huge), "name section");
-        assert_refused(with_number(&s, s.objects, huge), "object count");
+        assert_refused(with_number(&s, s.objects, MOST_OBJECTS), "object count");
+        assert_refused(with_number(&s, s.objects, huge), "says that it has 4,294,967,280 objects");
         assert_refused(with_number(&s, s.objects, 0), "no objects");
         assert_refused(with_number(&s, s.objects + 4, 0), "no valid table");
         assert_refused(with_number(&s, s.index + 8, huge), "index points outside");

@@ -203,24 +203,61 @@ static Slot named_slot(Known known, bool builtin, const char *name)
                   .omitted = known.kind == KIND_WEAK_PROPERTY && g_str_equal(name, "value_")};
 }
 
-static char *read_text(Cursor *cursor)
+typedef struct {
+    Bytes name, library;
+    uint64_t fields;
+} ClassHead;
+
+typedef struct {
+    uint64_t position;
+    Bytes name;
+} FieldEntry;
+
+static ClassHead take_class_head(Cursor *cursor)
 {
-    Bytes text = dart_string(cursor);
+    ClassHead head;
+    cursor_varint(cursor); /* flags */
+    head.name = dart_string(cursor);
+    dart_string(cursor); /* the library's name, which most libraries lack */
+    head.library = dart_string(cursor);
+    dart_string(cursor); /* reserved */
+    head.fields = cursor_varint(cursor);
+    return head;
+}
+
+static FieldEntry take_field(Cursor *cursor)
+{
+    FieldEntry field;
+    cursor_varint(cursor); /* flags */
+    field.position = cursor_varint(cursor);
+    field.name = dart_string(cursor);
+    dart_string(cursor); /* reserved */
+    return field;
+}
+
+void dart_skip_classes(Cursor *cursor)
+{
+    for (uint64_t classes = cursor_varint(cursor); classes && !cursor->overrun; classes--)
+        for (uint64_t fields = take_class_head(cursor).fields; fields && !cursor->overrun; fields--)
+            take_field(cursor);
+}
+
+static char *copy_text(Bytes text)
+{
     return g_strndup((const char *)text.data, text.size);
 }
 
 /* Fails if a field claims a slot that no object in a file of this size could have. */
-static bool read_fields(Load *load, Known known, bool builtin, Layout *layout, GArray *slots)
+static bool read_fields(Load *load, uint64_t count, Known known, bool builtin, Layout *layout, GArray *slots)
 {
     Cursor *cursor = &load->cursor;
     size_t room = MIN(cursor->bytes.size / LEAST_FIELD_BYTES + SPARE_SLOTS, G_MAXINT) - slots->len;
     Slot hole = named_slot(known, builtin, "");
     hole.marks = known.kind == KIND_ISOLATE ? 0 : layout->rest.marks;
-    for (uint64_t left = cursor_varint(cursor); left && !cursor->overrun; left--) {
-        cursor_varint(cursor); /* flags */
-        uint64_t position = cursor_varint(cursor);
-        g_autofree char *name = read_text(cursor);
-        dart_string(cursor); /* reserved */
+    for (uint64_t left = count; left && !cursor->overrun; left--) {
+        FieldEntry field = take_field(cursor);
+        uint64_t position = field.position;
+        g_autofree char *name = copy_text(field.name);
         if (position >= room)
             return false;
         for (; layout->slot_count <= position; layout->slot_count++)
@@ -279,17 +316,12 @@ static void add_class(Load *load, const char *library, const char *name, Role ro
 
 static bool read_class(Load *load, GArray *layouts, GArray *slots, GError **error)
 {
-    Cursor *cursor = &load->cursor;
-    cursor_varint(cursor); /* flags */
-    g_autofree char *name = read_text(cursor);
-    dart_string(cursor); /* the library's name, which most libraries lack */
-    g_autofree char *library = read_text(cursor);
-    dart_string(cursor); /* reserved */
-
+    ClassHead head = take_class_head(&load->cursor);
+    g_autofree char *name = copy_text(head.name), *library = copy_text(head.library);
     Known known = look_up(library, name);
     Layout layout = empty_layout(known, slots);
     layout.key = g_str_hash(library) * 31 + g_str_hash(name);
-    if (!read_fields(load, known, !*library || is_sdk(library), &layout, slots))
+    if (!read_fields(load, head.fields, known, !*library || is_sdk(library), &layout, slots))
         return failure(error, "is corrupt: class %u has a field in an impossible slot", layouts->len);
     if (known.kind == KIND_OTHER && known.role == ROLE_INSTANCE)
         layout.kind = flutter_kind(&layout);

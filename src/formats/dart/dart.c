@@ -48,6 +48,7 @@ static uint64_t identity(const Heap *heap, Object object)
 const Reader dart_reader = {
     .name = "dart",
     .recognise = recognise,
+    .claims = dart_claims,
     .load = dart_load,
     .attach = attach,
     .detach = g_free,

@@ -26,6 +26,22 @@ static bool read_header(Cursor *cursor, Header *header, GError **error)
            failure(error, "is a Dart snapshot with unknown flags 0x%" G_GINT64_MODIFIER "x", flags);
 }
 
+/* The root's record and one for each object. */
+static uint64_t read_record_count(Cursor *cursor)
+{
+    cursor_varint(cursor); /* a bound on the references, which are counted instead */
+    return cursor_varint(cursor);
+}
+
+Claims dart_claims(Bytes start)
+{
+    Cursor cursor = {.bytes = start};
+    bool known = read_header(&cursor, &(Header){0}, NULL);
+    dart_skip_classes(&cursor);
+    uint64_t records = read_record_count(&cursor);
+    return (Claims){.objects = known && !cursor.overrun ? MAX(records, 1) - 1 : 0, .reference_bytes = 1};
+}
+
 static bool check_record(const Dart *dart, const Record *record, uint64_t id, GError **error)
 {
     if (record->class_number >= dart->layout_count)
@@ -75,8 +91,7 @@ static bool find_records(Load *load, uint64_t *offsets, Object room, GError **er
 static bool read_objects(Load *load, GError **error)
 {
     Cursor *cursor = &load->cursor;
-    cursor_varint(cursor); /* a bound on the references, which are counted instead */
-    uint64_t records = cursor_varint(cursor);
+    uint64_t records = read_record_count(cursor);
     if (!cursor->overrun && records < FIRST_ID)
         return failure(error, "holds no objects");
     load->root = dart_read_record(&load->dart, cursor, NO_OBJECT);
@@ -87,8 +102,8 @@ static bool read_objects(Load *load, GError **error)
     /* A file that was cut short claims more than it holds, so memory goes by its size. */
     load->claimed_objects = MAX(records, 1) - 1;
     uint64_t room = MIN(load->claimed_objects, cursor_left(cursor) / LEAST_OBJECT_BYTES);
-    if (!builder_set_count(load->builder, load->claimed_objects > MOST_OBJECTS ? load->claimed_objects : room,
-                           error))
+    if (!limits_allow_counts(load->claimed_objects, 0, error) ||
+        !builder_set_count(load->builder, room, error))
         return false;
     auto_pages uint64_t *offsets = pages_new(uint64_t, room);
     if (!find_records(load, offsets, (Object)room, error))

@@ -18,10 +18,12 @@ typedef struct {
     GArray *closures, *weak_properties; /* Objects */
 } Load;
 
+Claims dart_claims(Bytes start);
 bool dart_load(Builder *builder, Bytes file, const LoadOptions *options, Task *task, GError **error);
 
 /* classes.c: reads the class table at the cursor, and keeps the layouts. */
 bool dart_load_classes(Load *load, GError **error);
+void dart_skip_classes(Cursor *cursor);
 
 /* Sets the file, package and origin that follow from a library's URI. */
 void dart_place_class(Builder *builder, const char *library, Class *class);

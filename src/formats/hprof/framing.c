@@ -41,6 +41,13 @@ static bool read_header(Framing *framing, Bytes file, GError **error)
     return true;
 }
 
+Claims framing_claims(Bytes start)
+{
+    Framing framing = {0};
+    return (Claims){.reference_bytes =
+                        read_header(&framing, start, NULL) ? framing.id_size : sizeof(uint64_t)};
+}
+
 static void enter(Framing *framing, Directory directory, uint64_t key, Bytes body)
 {
     Keyed entry = {key, framing->bodies->len};

@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/sort.h"
 #include "base/task.h"
+#include "heap/limits.h"
 
 /* Records that are found by a key. */
 typedef enum {
@@ -43,6 +44,7 @@ static inline const Keyed *find_keyed(const GArray *sorted, uint64_t key)
 }
 
 bool framing_recognise(Bytes start);
+Claims framing_claims(Bytes start);
 
 /* Fails if the file has no such dump. Clear the framing either way. */
 bool framing_read(Framing *framing, Bytes file, unsigned dump, Task *task, GError **error);

@@ -60,6 +60,7 @@ const Reader hprof_reader = {
     .name = "hprof",
     .hexadecimal_ids = true,
     .recognise = framing_recognise,
+    .claims = framing_claims,
     .load = hprof_load,
     .attach = attach,
     .detach = detach,

@@ -2,14 +2,16 @@
  * sub-record spans two segments, so threads take batches of those. */
 #include "formats/hprof/load.h"
 
+#include "base/text.h"
+
 enum { TAG_HEAP_INFO = 0xfe };
-enum { BATCH_BYTES = 4 << 20, SMALLEST_OBJECT = 14, PROGRESS_BYTES = 1 << 20 };
+enum { BATCH_BYTES = 4 << 20, PROGRESS_BYTES = 1 << 20 };
 
 /* Objects are numbered from the batch's first. */
 typedef struct {
     size_t first_segment, end_segment;
     uint64_t bytes;
-    uint32_t *low_offsets;
+    uint32_t *low_offsets; /* NULL while objects are only counted */
     size_t count;
     GArray *class_objects, *roots, *high_offsets, *heaps;
     size_t damaged_segments;
@@ -19,6 +21,7 @@ typedef struct {
 typedef struct {
     const Load *load;
     Batch *batches;
+    _Atomic uint64_t counted;
 } Search;
 
 /* Skips a list whose items are a key, a type and perhaps a value. */
@@ -102,7 +105,9 @@ static size_t read_segment(const Load *load, Batch *batch, Bytes segment)
             size = 1 + (tag == TAG_HEAP_INFO ? 4 + id_size : root_record_size(tag, id_size));
         if (size == 1 || size > segment.size - at)
             break;
-        if (object)
+        if (!batch->low_offsets)
+            batch->count += object;
+        else if (object)
             add_object(batch, offset, tag, heap);
         else if (tag == TAG_HEAP_INFO)
             heap = bytes_be32(segment, at + 1);
@@ -122,13 +127,19 @@ static size_t read_segment(const Load *load, Batch *batch, Bytes segment)
     return at;
 }
 
+/* The smallest is an empty array of primitives. */
+static uint64_t most_objects_in(const Load *load, uint64_t bytes)
+{
+    return bytes / (object_header_size(load->framing.id_size) + 5);
+}
+
 static void read_batch(void *context, size_t number, size_t end)
 {
     (void)end;
     const Search *search = context;
     const Load *load = search->load;
     Batch batch = search->batches[number];
-    batch.low_offsets = g_new(uint32_t, batch.bytes / SMALLEST_OBJECT + 1);
+    batch.low_offsets = g_new(uint32_t, most_objects_in(load, batch.bytes) + 1);
     for (size_t i = batch.first_segment; i < batch.end_segment; i++) {
         Bytes segment = g_array_index(load->framing.segments, Bytes, i);
         size_t understood = read_segment(load, &batch, segment);
@@ -136,6 +147,28 @@ static void read_batch(void *context, size_t number, size_t end)
             batch.first_damage = (uint64_t)(segment.data - load->java.file.data) + understood;
     }
     search->batches[number] = batch;
+}
+
+static void count_batch(void *context, size_t number, G_GNUC_UNUSED size_t end)
+{
+    Search *search = context;
+    Batch batch = search->batches[number];
+    for (size_t i = batch.first_segment; i < batch.end_segment && search->counted <= MOST_OBJECTS; i++)
+        read_segment(search->load, &batch, g_array_index(search->load->framing.segments, Bytes, i));
+    search->counted += batch.count;
+}
+
+/* The file states no count. One that has room for too many objects is counted before memory is spent on them.
+ */
+static bool admit(Search *search, size_t batches, uint64_t bytes, GError **error)
+{
+    const Load *load = search->load;
+    if (most_objects_in(load, bytes) <= MOST_OBJECTS)
+        return true;
+    task_begin(load->task, "Counting objects", bytes);
+    task_each(load->task, batches, count_batch, search);
+    return search->counted <= MOST_OBJECTS ||
+           failure(error, "has more objects than the limit of %s", figure_count(MOST_OBJECTS).text);
 }
 
 static void clear_batch(void *item)
@@ -217,6 +250,8 @@ bool hprof_find_objects(Load *load, GError **error)
     uint64_t bytes = 0, count = 0;
     g_autoptr(GArray) batches = make_batches(load->framing.segments, &bytes);
     Search search = {load, (Batch *)(void *)batches->data};
+    if (!admit(&search, batches->len, bytes, error))
+        return false;
     task_begin(load->task, "Finding objects", bytes);
     task_each(load->task, batches->len, read_batch, &search);
     for (size_t i = 0; i < batches->len; i++)

@@ -1,6 +1,5 @@
 /* A heap graph's objects. Packets are decoded side by side, twice: first for each object's id, type and
  * number of slots, and then, once every id is known, for its references. */
-#include "base/text.h"
 #include "formats/perfetto/heap_graph.h"
 
 enum {
@@ -322,9 +321,8 @@ static bool read_slots(Decoding *decoding, GError **error)
     HeapGraph *graph = decoding->graph;
     Columns *columns = &graph->columns;
     Task *task = graph->load->task;
-    if (columns->slot_count > MOST_REFS)
-        return failure(error, "has %s fields and elements, past the limit of %s",
-                       figure_count(columns->slot_count).text, figure_count(MOST_REFS).text);
+    if (!limits_allow_counts(0, columns->slot_count, error))
+        return false;
     graph->addresses = address_map_build(graph->scratch, columns->count, copy_ids, decoding->ids, task,
                                          &graph->repeated_ids);
     if (!task_check(task, error))

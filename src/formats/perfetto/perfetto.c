@@ -96,6 +96,7 @@ const Reader perfetto_reader = {
     .name = "perfetto",
     .orders_roots = true,
     .recognise = trace_recognise,
+    .claims = trace_claims,
     .load = load,
     .attach = attach,
     .detach = detach,

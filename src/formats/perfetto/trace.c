@@ -14,6 +14,9 @@ enum { FLAG_STATE_CLEARED = 1 };
  * unpacked bytes can make an object or a packet that takes a hundred in memory, so the allowance is small. */
 enum { UNPACKED_ALLOWANCE = 1 << 20, UNPACKED_PER_BYTE = 100 };
 
+/* The same holds all along for the packed bytes used so far, give or take this much. */
+enum { UNPACKED_LEAD = 64 << 20 };
+
 static bool is_compressed(PacketKind kind)
 {
     return kind == PACKET_ZLIB || kind == PACKET_ZSTD;
@@ -95,6 +98,11 @@ bool trace_recognise(Bytes start)
     return likely > 0;
 }
 
+Claims trace_claims(G_GNUC_UNUSED Bytes start)
+{
+    return (Claims){.reference_bytes = 1};
+}
+
 /* Appends the packets in the bytes. Of one that is cut, only compressed data is of use: the sequence that the
  * rest belongs to is written last. */
 static void split(Trace *trace, Bytes bytes, const Task *task)
@@ -117,7 +125,7 @@ static void split(Trace *trace, Bytes bytes, const Task *task)
 typedef struct {
     Packet packed;
     uint8_t *data;
-    size_t size, room;
+    size_t used, size, room;
     Trace inner;
 } Block;
 
@@ -125,16 +133,22 @@ typedef struct {
     Block *blocks;
     Task *task;
     uint64_t allowed;
-    _Atomic uint64_t unpacked;
+    _Atomic uint64_t used, unpacked;
+    atomic_bool excessive;
 } Unpacking;
 
-/* Accounts for what a step wrote and makes room for the next. False once there should be no next. */
-static bool take_output(Unpacking *unpacking, Block *block, size_t written)
+/* Accounts for what a step used and wrote, and makes room for the next. False once there should be no next.
+ */
+static bool take_output(Unpacking *unpacking, Block *block, size_t used, size_t written)
 {
     enum { LONGEST_STEP = 16 << 20 };
     block->size += written;
-    unpacking->unpacked += written;
-    if (unpacking->unpacked > unpacking->allowed || task_cancelled(unpacking->task))
+    block->used += used;
+    unpacking->used += used;
+    uint64_t unpacked = unpacking->unpacked += written;
+    if (unpacked > unpacking->allowed || unpacked > UNPACKED_LEAD + unpacking->used * UNPACKED_PER_BYTE)
+        unpacking->excessive = true;
+    if (unpacking->excessive || task_cancelled(unpacking->task))
         return false;
     if (block->size == block->room) {
         block->room += MIN(MAX(block->room, 6 * block->packed.body.size + 64), LONGEST_STEP);
@@ -149,7 +163,8 @@ static bool unpack_zlib(Unpacking *unpacking, Block *block)
     z_stream stream = {.next_in = block->packed.body.data,
                        .avail_in = (uInt)MIN(block->packed.body.size, UINT_MAX)};
     int status = inflateInit(&stream);
-    while (take_output(unpacking, block, stream.total_out - block->size) && status == Z_OK) {
+    while (take_output(unpacking, block, stream.total_in - block->used, stream.total_out - block->size) &&
+           status == Z_OK) {
         stream.next_out = block->data + block->size;
         stream.avail_out = (uInt)(block->room - block->size);
         status = inflate(&stream, Z_NO_FLUSH);
@@ -166,7 +181,7 @@ static bool unpack_zstd(Unpacking *unpacking, Block *block)
     ZSTD_inBuffer in = {block->packed.body.data, block->packed.body.size, 0};
     ZSTD_outBuffer out = {0};
     size_t wanted = 1;
-    while (take_output(unpacking, block, out.pos) && stream && !ZSTD_isError(wanted) &&
+    while (take_output(unpacking, block, in.pos - block->used, out.pos) && stream && !ZSTD_isError(wanted) &&
            (in.pos < in.size || (wanted && out.pos == out.size))) {
         out = (ZSTD_outBuffer){block->data + block->size, block->room - block->size, 0};
         wanted = ZSTD_decompressStream(stream, &out, &in);
@@ -217,8 +232,9 @@ bool trace_read(Trace *trace, Bytes file, Task *task, GError **error)
         if (is_compressed(trace_packet(&outer, i)->kind))
             g_array_append_vals(blocks, &(Block){.packed = *trace_packet(&outer, i)}, 1);
 
+    SizeLimit limit = limits_on_size(trace_claims(file));
     Unpacking unpacking = {(Block *)(void *)blocks->data, task,
-                           UNPACKED_ALLOWANCE + (uint64_t)file.size * UNPACKED_PER_BYTE, 0};
+                           MIN(UNPACKED_ALLOWANCE + (uint64_t)file.size * UNPACKED_PER_BYTE, limit.bytes)};
     task_begin(task, "Unpacking packets", blocks->len);
     task_for(task, blocks->len, 1, unpack_blocks, &unpacking);
 
@@ -231,9 +247,12 @@ bool trace_read(Trace *trace, Bytes file, Task *task, GError **error)
         else
             g_array_append_vals(trace->packets, trace_packet(&outer, i), 1);
     }
-    if (unpacking.unpacked > unpacking.allowed)
-        return failure(error, "is corrupt: its packets unpack to more than %s, over %d times its size",
-                       figure_size(unpacking.allowed).text, UNPACKED_PER_BYTE);
+    if (unpacking.unpacked > limit.bytes)
+        return failure(error, "has packets that unpack to more than the limit of %s %s",
+                       figure_size(limit.bytes).text, limit.scope);
+    if (unpacking.excessive)
+        return failure(error, "is corrupt: its packets unpack to more than %d times their size",
+                       UNPACKED_PER_BYTE);
     return task_check(task, error);
 }
 

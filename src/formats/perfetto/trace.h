@@ -4,6 +4,7 @@
 
 #include "base/task.h"
 #include "formats/perfetto/proto.h"
+#include "heap/limits.h"
 
 /* What a packet carries, by its field in TracePacket. */
 typedef enum {
@@ -40,6 +41,7 @@ typedef struct {
 } Trace;
 
 bool trace_recognise(Bytes start);
+Claims trace_claims(Bytes start);
 
 /* Clear the trace whether or not this fails. */
 bool trace_read(Trace *trace, Bytes file, Task *task, GError **error);

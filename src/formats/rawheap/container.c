@@ -103,6 +103,8 @@ static bool read_objects(Container *container, Bytes file, uint64_t start, uint6
     uint64_t present = MIN(count, (end - start - 8) / entry_size);
     if (present < count && !container->cut_short)
         return failure(error, "is corrupt: its object count is larger than the object section");
+    if (!limits_allow_counts(container->claimed_objects + count, 0, error))
+        return false;
     uint64_t table = start + 8, table_size = count * entry_size;
     uint64_t base = table + (container->version == 1 ? table_size / WRAP * WRAP : table_size);
     if (present)
@@ -178,23 +180,31 @@ static uint64_t section_end(const Container *container, Bytes file, uint64_t sta
     return follows ? end : file.size;
 }
 
-static bool read_forwards(Container *container, Bytes file, GError **error)
+/* Reads all that comes before the first object section, and sets where that starts. */
+static bool read_to_objects(Container *container, Bytes file, uint64_t *start, GError **error)
 {
     container->cut_short = true;
     container->header = bytes_slice(file, 0, header_length(file));
     Cursor cursor = {.bytes = file, .at = container->header.size};
     if (!read_roots(container, &cursor, error))
         return false;
-    uint64_t start;
     /* Empty groups can look like a name section, but the long header came with all four groups. */
     size_t least_groups = container->header.size == LONG_HEADER ? ROOT_GROUPS : 0;
     while (container->group_count < least_groups ||
-           !(start = objects_after_names(container, file, cursor.at))) {
+           !(*start = objects_after_names(container, file, cursor.at))) {
         if (cursor.overrun || container->group_count > ROOT_GROUPS)
             return failure(error, "was cut short before its first object");
         read_group(container, &cursor);
     }
-    container->names = bytes_slice(file, cursor.at, start - cursor.at);
+    container->names = bytes_slice(file, cursor.at, *start - cursor.at);
+    return true;
+}
+
+static bool read_forwards(Container *container, Bytes file, GError **error)
+{
+    uint64_t start;
+    if (!read_to_objects(container, file, &start, error))
+        return false;
     while (start < file.size) {
         uint64_t end = section_end(container, file, start);
         if (!read_objects(container, file, start, end, error))
@@ -213,12 +223,25 @@ static Bytes find_metadata(Bytes file)
     return found ? bytes_slice(file, body_size, json_size) : (Bytes){0};
 }
 
+static Container container_of(Bytes start)
+{
+    unsigned version = bytes_u8(start, 0) == '2' ? 2 : 1;
+    return (Container){.version = version, .address_width = version == 1 ? 8 : 4};
+}
+
+Claims container_claims(Bytes start)
+{
+    Container container = container_of(start);
+    uint64_t section;
+    bool found = read_to_objects(&container, start, &section, NULL);
+    return (Claims){.objects = found ? bytes_le32(start, section) : 0,
+                    .reference_bytes = container.address_width};
+}
+
 bool container_parse(Container *container, Bytes file, GError **error)
 {
-    unsigned version = bytes_u8(file, 0) == '2' ? 2 : 1;
-    *container = (Container){.version = version,
-                             .address_width = version == 1 ? 8 : 4,
-                             .segments = g_array_new(false, false, sizeof(Segment))};
+    *container = container_of(file);
+    container->segments = g_array_new(false, false, sizeof(Segment));
     container->metadata = find_metadata(file);
     Bytes body = file;
     if (container->metadata.size)

@@ -4,7 +4,7 @@
 #define HEAPTUI_FORMATS_RAWHEAP_CONTAINER_H
 
 #include "base/bytes.h"
-#include "base/error.h"
+#include "heap/limits.h"
 
 enum { ROOT_GROUPS = 4, TABLE_ENTRY_SIZE = 24, LONG_HEADER = 72 };
 
@@ -31,6 +31,7 @@ typedef struct {
 } Container;
 
 bool container_recognise(Bytes start);
+Claims container_claims(Bytes start);
 bool container_parse(Container *container, Bytes file, GError **error);
 void container_clear(Container *container);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Container, container_clear)

@@ -68,6 +68,7 @@ static uint32_t hash(const Heap *heap, Object object)
 const Reader rawheap_reader = {
     .name = "rawheap",
     .recognise = container_recognise,
+    .claims = container_claims,
     .load = rawheap_load,
     .attach = attach,
     .detach = detach,

@@ -3,6 +3,11 @@
 #include "formats/rawheap_static/inspect.h"
 #include "formats/rawheap_static/load.h"
 
+static Claims claims(G_GNUC_UNUSED Bytes start)
+{
+    return (Claims){.reference_bytes = sizeof(uint32_t)};
+}
+
 static void *attach(const Heap *heap)
 {
     const Store *store = heap->store;
@@ -36,6 +41,7 @@ static bool text(const Heap *heap, Object object, size_t limit, GString *out)
 const Reader rawheap_static_reader = {
     .name = "rawheap-static",
     .recognise = records_recognise,
+    .claims = claims,
     .load = static_load,
     .attach = attach,
     .detach = g_free,

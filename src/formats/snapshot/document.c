@@ -47,24 +47,49 @@ static const uint8_t *find_text(Bytes bytes, const char *text)
     return bytes.size ? memmem(bytes.data, bytes.size, text, strlen(text)) : NULL;
 }
 
-Dialect document_dialect(Bytes start)
+/* A tool that sorts keys puts the edges first, and nothing but arrays of numbers before the header. */
+static bool starts_with_edges(Bytes start)
 {
     Cursor cursor = {start};
     Bytes key;
-    if (!take_opening(&cursor) || !take_key(&cursor, &key))
-        return NO_DIALECT;
-    /* A tool that sorts keys puts the edges first. */
-    const uint8_t *late = bytes_are(key, "edges") ? find_text(start, "\"snapshot\"") : NULL;
+    return take_opening(&cursor) && take_key(&cursor, &key) && bytes_are(key, "edges") &&
+           json_text_take(&cursor, '[') && !json_text_take(&cursor, '[') && !json_text_take(&cursor, '"');
+}
+
+/* The text of the header, or no bytes. */
+static Bytes find_header(Bytes start)
+{
+    Cursor cursor = {start};
+    Bytes key;
+    const uint8_t *late = starts_with_edges(start) ? find_text(start, "\"snapshot\"") : NULL;
     if (late)
         cursor.at = (size_t)(late - start.data);
-    if (late ? !take_key(&cursor, &key) : !bytes_are(key, "snapshot"))
-        return NO_DIALECT;
-    Bytes header = take_value(&(Cursor){bytes_slice(start, cursor.at, HEADER_ROOM)});
+    if ((!late && !take_opening(&cursor)) || !take_key(&cursor, &key) || !bytes_are(key, "snapshot"))
+        return (Bytes){0};
+    return take_value(&(Cursor){bytes_slice(start, cursor.at, HEADER_ROOM)});
+}
+
+Dialect document_dialect(Bytes start)
+{
+    Bytes header = find_header(start);
+    /* Where the header lies further on, any dialect will do until the whole file is there. */
     if (!find_text(header, "\"meta\""))
-        return NO_DIALECT;
+        return starts_with_edges(start) && !find_text(start, "}") ? DIALECT_V8 : NO_DIALECT;
     if (find_text(header, "\"heaptui\""))
         return DIALECT_EXPORTED;
     return find_text(header, "\"native_size\"") ? DIALECT_ARK : DIALECT_V8;
+}
+
+static uint64_t stated_count(Bytes header, const char *name)
+{
+    json_auto_t *count = json_text_parse(json_text_member(header, name), NULL);
+    return (uint64_t)MAX(json_integer_value(count), 0);
+}
+
+Claims document_claims(Bytes start)
+{
+    Bytes header = find_header(start);
+    return (Claims){stated_count(header, "node_count"), stated_count(header, "edge_count"), strlen("0,0,0,")};
 }
 
 static bool scan_member(Document *document, Cursor *cursor, Bytes key, Task *task)
@@ -112,6 +137,9 @@ bool document_scan(Document *document, Bytes file, Task *task, GError **error)
     /* A file whose writer died may be filled up with zeros. */
     if (document->cut_short && json_text_peek(&cursor))
         return failure(error, "is corrupt: its JSON breaks off at byte %zu", cursor.at);
+    Claims claims = document_claims(file);
+    if (!document->cut_short && MAX(claims.objects, claims.references) > file.size)
+        return failure(error, "is corrupt: its header claims more nodes or edges than it has bytes");
     return true;
 }
 
@@ -138,13 +166,19 @@ int document_position(const Document *document, const char *key, const char *nam
     return -1;
 }
 
+uint64_t document_count(const Document *document, ArrayName array, const char *key)
+{
+    size_t fields = json_array_size(document_list(document, key));
+    return fields ? document->arrays[array].count / fields : 0;
+}
+
 bool document_parse(const Document *document, ArrayName array, const char *key, const WantedField *wanted,
                     uint64_t *count, Task *task, GError **error)
 {
     size_t fields = json_array_size(document_list(document, key));
     if (fields == 0 || fields > MOST_FIELDS)
         return failure(error, "is corrupt: its header lists %zu %s", fields, key);
-    *count = document->arrays[array].count / fields;
+    *count = document_count(document, array, key);
     Column columns[MOST_FIELDS] = {0};
     for (; wanted->name; wanted++) {
         int field = document_position(document, key, wanted->name);

@@ -4,6 +4,7 @@
 
 #include "formats/snapshot/numbers.h"
 #include "formats/snapshot/string_table.h"
+#include "heap/limits.h"
 
 #include <jansson.h>
 
@@ -11,6 +12,7 @@ typedef enum { NO_DIALECT, DIALECT_V8, DIALECT_ARK, DIALECT_EXPORTED } Dialect;
 
 /* From a file's first bytes. */
 Dialect document_dialect(Bytes start);
+Claims document_claims(Bytes start);
 
 typedef enum {
     ARRAY_NODES,
@@ -44,6 +46,9 @@ const json_t *document_list(const Document *document, const char *key);
 
 /* The position of a name in such a list, or -1. */
 int document_position(const Document *document, const char *key, const char *name);
+
+/* The whole records of an array whose fields the list `key` names. */
+uint64_t document_count(const Document *document, ArrayName array, const char *key);
 
 typedef struct {
     const char *name;

@@ -2,6 +2,7 @@
 #ifndef HEAPTUI_FORMATS_SNAPSHOT_INSPECT_H
 #define HEAPTUI_FORMATS_SNAPSHOT_INSPECT_H
 
+#include "formats/snapshot/document.h"
 #include "heap/heap.h"
 
 void *snapshot_attach(const Heap *heap);
@@ -14,9 +15,9 @@ void snapshot_outline(const Heap *heap, Object object, Outline *outline);
 bool snapshot_text(const Heap *heap, Object object, size_t limit, GString *out);
 uint32_t snapshot_hash(const Heap *heap, Object object);
 
-#define SNAPSHOT_READER_FUNCTIONS                                                                    \
-    .attach = snapshot_attach, .detach = g_free, .id = snapshot_id, .link = snapshot_link,           \
-    .fields = snapshot_fields, .read_property = snapshot_read_property, .outline = snapshot_outline, \
-    .text = snapshot_text, .hash = snapshot_hash
+#define SNAPSHOT_READER_FUNCTIONS                                                              \
+    .claims = document_claims, .attach = snapshot_attach, .detach = g_free, .id = snapshot_id, \
+    .link = snapshot_link, .fields = snapshot_fields, .read_property = snapshot_read_property, \
+    .outline = snapshot_outline, .text = snapshot_text, .hash = snapshot_hash
 
 #endif

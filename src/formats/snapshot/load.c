@@ -63,9 +63,6 @@ static bool parse_nodes(Load *load, GError **error)
     if (count == 0)
         return failure(error,
                        document->cut_short ? "is cut short before its first object" : "holds no objects");
-    if (count > MOST_OBJECTS)
-        return failure(error, "has %s nodes, past the limit of %s", figure_count(count).text,
-                       figure_count(MOST_OBJECTS).text);
     load->node_count = (Node)count;
     load->codes = pages_new_dense(Code, count + 1);
     load->codes[count] = CODE_UNKNOWN;
@@ -92,9 +89,6 @@ static bool parse_edges(Load *load, GError **error)
     uint64_t count;
     if (!document_parse(document, ARRAY_EDGES, "edge_fields", fields, &count, load->task, error))
         return false;
-    if (count > MOST_REFS)
-        return failure(error, "has %s edges, past the limit of %s", figure_count(count).text,
-                       figure_count(MOST_REFS).text);
     load->edge_count = (RefId)count;
     translate_types(document, "edge_types", edge_type_names, BY_OTHER, load->edge_types);
     return true;
@@ -263,7 +257,9 @@ static void keep_columns(Load *load)
 static bool run_steps(Load *load, Bytes file, MendFunction *mend, DialectFunction *read, GError **error)
 {
     Document *document = &load->document;
-    if (!document_scan(document, file, load->task, error))
+    if (!document_scan(document, file, load->task, error) ||
+        !limits_allow_counts(document_count(document, ARRAY_NODES, "node_fields"),
+                             document_count(document, ARRAY_EDGES, "edge_fields"), error))
         return false;
     task_begin(load->task, "Parsing",
                document->arrays[ARRAY_NODES].text.size + document->arrays[ARRAY_EDGES].text.size);
