@@ -142,6 +142,9 @@ bool explorer_run_line(Explorer *explorer, const char *line, JobManner manner, G
 /* keys.c */
 void keys_press(Explorer *explorer, Key key);
 
+/* Whether the key quits, or closes a view while there is none. */
+bool keys_would_quit(Explorer *explorer, int code);
+
 /* Handles the waiting keys up to the first that does more than move the cursor. False if there were none. */
 bool keys_move_cursor(Explorer *explorer);
 

@@ -69,7 +69,7 @@ static bool user_cancels(Explorer *explorer)
 {
     for (size_t i = 0; i < explorer->keys->len; i++) {
         int code = g_array_index(explorer->keys, Key, i).code;
-        bool quits = i == 0 && (code == 'Q' || (code == 'q' && !explorer_place(explorer)));
+        bool quits = i == 0 && keys_would_quit(explorer, code);
         if (code == KEY_ESCAPE || code == CONTROL('c') || quits) {
             explorer->quitting |= quits;
             g_array_set_size(explorer->keys, 0);

@@ -52,14 +52,28 @@ void keys_press(Explorer *explorer, Key key)
         status_complain(explorer, error);
 }
 
+/* The key's commands if there is just one; else NULL. */
+static GPtrArray *lone_call(const Explorer *explorer, int code)
+{
+    const char *line = bound_command(explorer->bindings, terminal_key_name(code));
+    g_autoptr(GPtrArray) calls = line ? line_parse(line, false, NULL) : NULL;
+    return calls && calls->len == 1 ? g_steal_pointer(&calls) : NULL;
+}
+
+bool keys_would_quit(Explorer *explorer, int code)
+{
+    g_autoptr(GPtrArray) calls = lone_call(explorer, code);
+    const CommandCall *call = calls ? calls->pdata[0] : NULL;
+    return call && (call->command->action == ACTION_QUIT ||
+                    (call->command->action == ACTION_CLOSE && !explorer_place(explorer)));
+}
+
 bool keys_move_cursor(Explorer *explorer)
 {
     unsigned handled = 0;
     for (; handled < explorer->keys->len; handled++) {
-        const char *name = terminal_key_name(g_array_index(explorer->keys, Key, handled).code);
-        const char *line = bound_command(explorer->bindings, name);
-        g_autoptr(GPtrArray) calls = line ? line_parse(line, false, NULL) : NULL;
-        const CommandCall *call = calls && calls->len == 1 ? calls->pdata[0] : NULL;
+        g_autoptr(GPtrArray) calls = lone_call(explorer, g_array_index(explorer->keys, Key, handled).code);
+        const CommandCall *call = calls ? calls->pdata[0] : NULL;
         if (!call || call->command->action != ACTION_MOVE || !action_move(explorer, call, NULL))
             break;
     }

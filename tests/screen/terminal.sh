@@ -111,6 +111,23 @@ test_cancels_loading() {
     quits
 }
 
+test_quits_long_work_by_the_key_that_is_bound_to_quit() {
+    stall
+    configure "bind Q none" "bind Z quit"
+    explore "$demo"
+    runs "diff stalled"
+    sees "Esc cancels"
+    press Q
+    resize 80x24
+    sees "Esc cancels"
+    press Escape
+    sees "Cancelled"
+    runs "diff stalled"
+    sees "Esc cancels"
+    press Z
+    ends_with 0
+}
+
 test_cancels_long_work_and_goes_on() {
     stall
     explore "$demo"
