@@ -93,6 +93,17 @@ static char *read_name(Parser *parser, bool dots, const char *what)
     return g_strndup(parser->at - length, length);
 }
 
+/* In a regular expression as it was typed, each slash took two columns. */
+static int slashes_before(const char *pattern, size_t column)
+{
+    int slashes = 0;
+    for (const char *at = pattern; *at && column > 1; at++) {
+        slashes += *at == '/';
+        column -= (at[1] & 0xc0) != 0x80;
+    }
+    return slashes;
+}
+
 static bool read_pattern(Parser *parser, Filter *filter)
 {
     bool regular = peek(parser) == '/';
@@ -102,7 +113,8 @@ static bool read_pattern(Parser *parser, Filter *filter)
     filter->pattern = filter->text ? pattern_new(filter->text, regular, parser->error) : NULL;
     /* The error's code is its column, which so far counts from the start of the pattern. */
     if (filter->text && !filter->pattern && parser->error)
-        (*parser->error)->code += (int)start;
+        (*parser->error)->code +=
+            (int)start + (regular ? slashes_before(filter->text, error_column(*parser->error)) : 0);
     return filter->pattern != NULL;
 }
 

@@ -95,6 +95,7 @@ static void test_a_mistake_has_its_column_and_the_nearest_word(void **state)
     assert_mistake(*state, "leaked and", 11, "expected a test");
     assert_mistake(*state, "/a(/", 4, "bad pattern");
     assert_mistake(*state, "/购物(/", 5, "bad pattern");
+    assert_mistake(*state, "/购\\/物\\/)\\//", 8, "bad pattern");
     assert_mistake(*state, "/a\xf0/", 3, "bad pattern");
     assert_mistake(*state, "class == \"open", 10, "never closed");
     assert_mistake(*state, "dominated-by(@4)", 1, "no object");
