@@ -48,14 +48,16 @@ static inline void search_breadth_first(const Graph *graph, uint32_t *distance, 
     const Heap *heap = graph->heap;
     const Adjacency refs = graph->refs;
     auto_pages Object *queue = pages_new_in(graph->scratch, Object, heap->count + 1);
-    auto_pages Bitset *reached =
-        bitset_new(heap->count + 1); /* fits the processor's cache, unlike distances */
+    /* This fits the processor's cache, unlike the distances. */
+    auto_pages Bitset *reached = bitset_new(heap->count + 1);
     memset(distance, 0xff, ((size_t)heap->count + 1) * sizeof *distance);
     distance[heap->count] = 0;
     bitset_add(reached, queue[0] = heap->count);
     for (uint32_t head = 0, tail = 1, level = 0, level_end = 1; head < tail; head++) {
-        if (head == level_end)
-            level++, level_end = tail;
+        if (head == level_end) {
+            level++;
+            level_end = tail;
+        }
         Object holder = queue[head];
         adjacency_prefetch(&refs, queue + head, tail - head, NULL);
         Span span = adjacency_span(&refs, holder);

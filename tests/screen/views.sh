@@ -152,6 +152,20 @@ test_picks_among_the_dumps_of_a_trace() {
     quits
 }
 
+test_a_failed_open_keeps_the_leak_list_that_was_given() {
+    echo '[]' >given.json
+    launch 120x40 heaptui "$demo" --leak-list given.json
+    sees "28 leaked"
+    runs "open missing"
+    sees "missing: No such file"
+    press Escape
+    runs "write given.json"
+    sees "given.json.* input"
+    same "$(<given.json)" "[]"
+    press Escape
+    quits
+}
+
 test_picks_among_the_dumps_of_a_folder_opened_later() {
     mkdir both
     cp "$scratch_dir"/{clean,hostile}.rawheap both
