@@ -145,7 +145,8 @@ static bool take_output(Unpacking *unpacking, Block *block, size_t used, size_t 
     block->size += written;
     block->used += used;
     unpacking->used += used;
-    uint64_t unpacked = unpacking->unpacked += written;
+    unpacking->unpacked += written;
+    uint64_t unpacked = unpacking->unpacked;
     if (unpacked > unpacking->allowed || unpacked > UNPACKED_LEAD + unpacking->used * UNPACKED_PER_BYTE)
         unpacking->excessive = true;
     if (unpacking->excessive || task_cancelled(unpacking->task))
