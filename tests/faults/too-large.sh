@@ -45,6 +45,16 @@ test_each_format_has_no_room_for_too_many_references() {
 END
 }
 
+# Each packet continues one heap graph with a mebibyte of empty objects.
+test_a_trace_is_counted_before_its_objects_are_read() {
+    {
+        printf '\x0a\x89\x80\x40\x50\1\xc2\3\x82\x80\x40\x28\1'
+        yes $'\x12' | head -c 1M | tr '\n' '\0'
+    } >packet
+    repeat 512 packet >dump
+    refuses "has 268,435,456 objects, past the limit" heaptui summary dump
+}
+
 test_no_checksum_is_taken_to_find_its_leak_list() {
     make-rawheap demo dump
     truncate -s 33G dump

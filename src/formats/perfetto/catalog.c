@@ -45,7 +45,7 @@ static void read_graph_headers(void *context, size_t begin, size_t end)
         Cursor cursor = {packet->body};
         for (ProtoField field; packet->kind == PACKET_GRAPH && proto_next(&cursor, &field);) {
             if (field.tag == BYTES_TAG(GRAPH_OBJECTS))
-                header.objects++;
+                header.objects += 1 + proto_skip_short(&cursor, BYTES_TAG(GRAPH_OBJECTS));
             else if (field.tag == NUMBER_TAG(GRAPH_PID))
                 header.pid = (uint32_t)field.number;
             else if (field.tag == NUMBER_TAG(GRAPH_CONTINUED))
@@ -93,6 +93,7 @@ static void list_graph_packet(Listing *listing, Sequence *sequence, size_t numbe
         sequence->next_graph_index = 0;
     }
     g_array_append_vals(dump->parts, &(Part){packet->body, header->objects}, 1);
+    dump->objects += header->objects;
     dump->has_gap |= header->damaged || header->index != sequence->next_graph_index;
     dump->has_end = !header->continued && !header->damaged;
     sequence->next_graph_index = header->index + 1;

@@ -19,6 +19,7 @@ typedef struct {
     int64_t time; /* nanoseconds since boot */
     char *heap;   /* that was sampled; empty for a graph */
     GArray *parts;
+    uint64_t objects; /* in all of them */
 
     /* The run of continued packets that it came in. */
     uint32_t sequence;

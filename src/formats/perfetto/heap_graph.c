@@ -79,6 +79,8 @@ static bool run_steps(HeapGraph *graph, GError **error)
 
 bool heap_graph_load(const TraceLoad *load, GError **error)
 {
+    if (!builder_set_count(load->builder, load->dump->objects, error))
+        return false;
     g_autoptr(Store) scratch = store_new(NULL, "");
     HeapGraph graph = {.load = load, .builder = load->builder, .scratch = scratch};
     bool loaded = run_steps(&graph, error);

@@ -346,8 +346,6 @@ bool objects_read(HeapGraph *graph, GError **error)
     uint64_t count = 0;
     for (size_t part = 0; part < dump->parts->len; part++)
         first_objects[part + 1] = (Object)(count += dump_part(dump, part)->objects);
-    if (!builder_set_count(graph->builder, count, error))
-        return false;
     Decoding decoding = {.graph = graph,
                          .first_objects = first_objects,
                          .ids = pages_new(uint64_t, count),

@@ -48,6 +48,19 @@ __attribute__((always_inline)) static inline bool proto_next(Cursor *cursor, Pro
     return !cursor->overrun;
 }
 
+/* Passes over a row of fields with this one-byte tag and under 128 bytes each, faster than
+ * proto_next would. Returns how many. */
+static inline uint64_t proto_skip_short(Cursor *cursor, uint8_t tag)
+{
+    Bytes bytes = cursor->bytes;
+    size_t at = cursor->at;
+    uint64_t count = 0;
+    for (; at + 2 + 0x80 <= bytes.size && bytes.data[at] == tag && bytes.data[at + 1] < 0x80; count++)
+        at += 2 + (size_t)bytes.data[at + 1];
+    cursor->at = at;
+    return count;
+}
+
 /* After proto_next failed: the field is sound as far as it goes. */
 static inline bool proto_is_cut(const ProtoField *field)
 {

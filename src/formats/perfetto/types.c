@@ -9,7 +9,9 @@ static void gather_definitions(HeapGraph *graph, Bytes part)
 {
     ProtoField field;
     for (Cursor cursor = {part}; proto_next(&cursor, &field);) {
-        if (field.tag == BYTES_TAG(GRAPH_TYPES))
+        if (field.tag == BYTES_TAG(GRAPH_OBJECTS))
+            proto_skip_short(&cursor, BYTES_TAG(GRAPH_OBJECTS));
+        else if (field.tag == BYTES_TAG(GRAPH_TYPES))
             id_table_add(&graph->type_table, field.bytes);
         else if (field.tag == BYTES_TAG(GRAPH_FIELD_NAMES))
             id_table_add(&graph->field_table, field.bytes);
