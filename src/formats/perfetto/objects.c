@@ -343,9 +343,9 @@ bool objects_read(HeapGraph *graph, GError **error)
     Task *task = graph->load->task;
     Store *store = graph->builder->store;
     g_autofree Object *first_objects = g_new0(Object, dump->parts->len + 1);
-    uint64_t count = 0;
+    uint64_t count = dump->objects;
     for (size_t part = 0; part < dump->parts->len; part++)
-        first_objects[part + 1] = (Object)(count += dump_part(dump, part)->objects);
+        first_objects[part + 1] = first_objects[part] + (Object)dump_part(dump, part)->objects;
     Decoding decoding = {.graph = graph,
                          .first_objects = first_objects,
                          .ids = pages_new(uint64_t, count),

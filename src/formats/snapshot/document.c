@@ -137,8 +137,9 @@ bool document_scan(Document *document, Bytes file, Task *task, GError **error)
     /* A file whose writer died may be filled up with zeros. */
     if (document->cut_short && json_text_peek(&cursor))
         return failure(error, "is corrupt: its JSON breaks off at byte %zu", cursor.at);
-    Claims claims = document_claims(file);
-    if (!document->cut_short && MAX(claims.objects, claims.references) > file.size)
+    json_int_t nodes = json_integer_value(json_object_get(document->header, "node_count")),
+               edges = json_integer_value(json_object_get(document->header, "edge_count"));
+    if (!document->cut_short && MAX(nodes, edges) > (json_int_t)file.size)
         return failure(error, "is corrupt: its header claims more nodes or edges than it has bytes");
     return true;
 }
