@@ -69,11 +69,11 @@ armed() {
     FAULT_CALL=${point% *} FAULT_AT=${point#* } env --default-signal faulty-heaptui "$@"
 }
 
-# A sanitizer needs terabytes of address space, so it cannot run under a limit on that.
 is_sanitized() {
     grep -qaE '__[at]san_init' "$build_dir/heaptui"
 }
 
+# A sanitizer needs terabytes of address space, so it cannot run under a limit on that.
 need_no_sanitizer() {
     ! is_sanitized || exit 77
 }

@@ -309,7 +309,9 @@ static GString *tar_claiming(uint64_t size)
 
 static void archives_past_their_limits(void **state G_GNUC_UNUSED)
 {
-    expect(open_as_operand, tar_claiming(UNPACK_MOST_BYTES + 1), "unpacks to more than the limit of");
+    expect(open_as_operand, tar_claiming(UNPACK_MOST_BYTES + 1),
+           SANITIZED ? "more than the limit of 16.0 GiB for its format"
+                     : "more than the limit of 954 MiB on this process's memory");
     expect(open_as_operand, packed("ustar", "zstd", repeated("", "\0\0\0\0", 4, 1 << 20), 100),
            "decompression bomb");
     GString *nested = read_file(sample_path(SAMPLE_DART));
